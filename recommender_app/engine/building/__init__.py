@@ -1,0 +1,1 @@
+"""Makes a model from pages and sessions. Web workers never import this."""

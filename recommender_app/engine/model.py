@@ -1,0 +1,57 @@
+"""The model: immutable arrays, in which a page is its index."""
+
+from dataclasses import dataclass
+
+from recommender_app.engine.arrays import Floats, Ints, Rows, Strings
+
+NOWHERE = -1
+SESSION_GAP = 30 * 60  # seconds of silence that end a session
+
+
+@dataclass(frozen=True)
+class Pages:
+    ids: Ints
+    paths: Strings
+    titles: Strings
+    groups: Ints  # one number for each site and language; tips never leave their group
+    links: Rows  # true where a page links to another only from a site-wide menu
+    index_by_id: Ints  # an alias's id leads to the page that it stands for
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def index_of(self, page_id: int) -> int:
+        return int(self.index_by_id.item(page_id)) if page_id < len(self.index_by_id) else NOWHERE
+
+
+@dataclass(frozen=True)
+class Addresses:
+    """The hashed address of every page and alias, in ascending order, and the page id behind it."""
+
+    hashes: Ints
+    ids: Ints  # negative where the address only redirects to that page
+
+    def find(self, address_hash: int) -> int | None:
+        position = int(self.hashes.searchsorted(address_hash))
+        found = position < len(self.hashes) and self.hashes.item(position) == address_hash
+        return int(self.ids.item(position)) if found else None
+
+    def find_all(self, address_hashes: Ints) -> Ints:
+        """The ids for those hashes that are known."""
+        positions = self.hashes.searchsorted(address_hashes) % len(self.hashes)
+        return self.ids.take(positions[self.hashes[positions] == address_hashes])
+
+
+@dataclass(frozen=True)
+class Usage:
+    sessions: Ints  # how many sessions hold the page
+    share: Floats  # the same, as a share of the sum over all pages
+    together: Rows  # how many sessions hold both pages
+
+
+@dataclass(frozen=True)
+class Model:
+    pages: Pages
+    addresses: Addresses
+    usage: Usage
+    similar: Rows  # TF-IDF cosine, for each page's closest pages
