@@ -15,6 +15,7 @@ from demo_site.folder import TRAFFIC_FILE, FolderError
 from demo_site.secret import kept_secret
 from demo_site.server import listen, serving
 from demo_site.simulation import WEEKS, simulate, write_csv
+from recommender_app import recommend
 
 
 class Command(BaseCommand):
@@ -69,6 +70,7 @@ class Command(BaseCommand):
             call_command("recommender_import", str(self.simulated_traffic()))
         self.step("Building the model")
         call_command("recommender_rebuild")
+        recommend(["/"])  # loads the new model now, and not a moment after the first visitor
         # The crawl filled the cache with pages that had no box yet.
         cache.clear()
 

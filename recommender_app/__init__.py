@@ -1,0 +1,24 @@
+"""Kijk ook: a see-also box that learns from how visitors move through a site."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from recommender_app.catalogue.withdrawal import restore, withdraw
+    from recommender_app.serving.tips import Tip, recommend
+
+__all__ = ["Tip", "recommend", "restore", "withdraw"]
+
+_HOMES = {
+    "Tip": "serving.tips",
+    "recommend": "serving.tips",
+    "restore": "catalogue.withdrawal",
+    "withdraw": "catalogue.withdrawal",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Django imports this package before models may be defined.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

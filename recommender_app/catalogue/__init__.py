@@ -1,0 +1,1 @@
+"""Which addresses are public pages, and what is on them."""

@@ -1,0 +1,111 @@
+"""One spelling for every address, and the site that it belongs to."""
+
+import re
+from hashlib import blake2b
+from typing import NamedTuple
+from urllib.parse import SplitResult, parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit
+
+from recommender_app.conf import cached_per_settings, conf
+
+LONGEST_ADDRESS = 2000
+UNESCAPED = "/:@&+$,;=!*'()"
+DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+
+
+class Site(NamedTuple):
+    name: str  # the host, with its port if that is unusual; empty for the unnamed site
+    scheme: str = ""
+    root: str = "/"
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.name}"
+
+
+class Address(NamedTuple):
+    site: str
+    path: str  # with those query parameters that name a page
+    key: int
+
+
+def hash63(text: str) -> int:
+    """A hash that fits a signed 64-bit column on every database."""
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 1
+
+
+@cached_per_settings(64)
+def site_salt(site: str) -> int:
+    return hash63(site)
+
+
+def address_hash(site: str, key: int) -> int:
+    return site_salt(site) ^ key
+
+
+def site_of(url: str) -> Site:
+    parts = urlsplit(url)
+    return Site(_host(parts), parts.scheme, _clean_path(parts.path.rstrip("/") + "/"))
+
+
+@cached_per_settings()
+def sites() -> dict[str, Site]:
+    return {site.name: site for site in map(site_of, conf().SITES)} or {"": Site("")}
+
+
+def first_site() -> str:
+    return next(iter(sites()))
+
+
+def site_at(host: str) -> str | None:
+    """The site that a request to this host is for. A lone site answers under any name."""
+    if len(sites()) == 1:
+        return first_site()
+    host = host.lower().removesuffix(":80").removesuffix(":443")
+    return host if host in sites() else None
+
+
+def parse(url: str, site: str | None = None) -> Address | None:
+    """None for what cannot be one of our pages. A bare path lies on `site`, or else on the first site."""
+    return _parse(url, site) if len(url) <= LONGEST_ADDRESS * 2 else None
+
+
+@cached_per_settings(8192)
+def _parse(url: str, site: str | None) -> Address | None:
+    try:
+        parts = urlsplit(url.strip())
+        path = _clean_path(parts.path or ("/" if parts.netloc else "")) + _clean_query(parts.query)
+    except ValueError:
+        return None
+    if parts.netloc and conf().SITES:
+        site = _host(parts)
+    elif site is None:
+        site = first_site()
+    # In an href, a path that starts with two slashes would name another host.
+    if not path.startswith("/") or path.startswith("//") or "%00" in path or len(path) > LONGEST_ADDRESS:
+        return None
+    if parts.scheme not in ("", "http", "https") or site not in sites():
+        return None
+    return Address(site, path, hash63(path))
+
+
+def is_excluded(path: str) -> bool:
+    return any(re.search(pattern, readable(path)) or re.search(pattern, path) for pattern in conf().EXCLUDE)
+
+
+def readable(path: str) -> str:
+    return unquote_to_bytes(path).decode(errors="replace")
+
+
+def _host(parts: SplitResult) -> str:
+    return parts.netloc.lower().removesuffix(DEFAULT_PORTS.get(parts.scheme, ""))
+
+
+def _clean_path(path: str) -> str:
+    return quote(unquote_to_bytes(path), UNESCAPED)
+
+
+def _clean_query(query: str) -> str:
+    if not query or not conf().PAGE_PARAMETERS:
+        return ""
+    kept = sorted(pair for pair in parse_qsl(query) if pair[0] in conf().PAGE_PARAMETERS)
+    return "?" + urlencode(kept) if kept else ""

@@ -1,0 +1,207 @@
+"""Walks a site breadth first, and brings its catalogue up to date."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from recommender_app.catalogue import sitemaps, store
+from recommender_app.catalogue.addresses import Address, parse
+from recommender_app.catalogue.fetching import Answer, Fetcher, Unavailable
+from recommender_app.catalogue.store import Finding
+from recommender_app.conf import conf
+from recommender_app.models import Page, State, Status
+from recommender_app.reporting import Progress, silent
+
+DEEPEST = 30  # links from the home page or the sitemap
+MOST_FAILURES_IN_A_ROW = 50
+MOST_NEW_PER_LOOK = 100
+MEDIA = re.compile(r"\.(avif|docx|gif|gz|jpe?g|mp[34]|pdf|png|pptx|svg|webp|xlsx|zip)$", re.IGNORECASE)
+
+
+class Known(NamedTuple):
+    address: Address
+    imported: bool
+    etag: str
+    last_modified: str
+    links: bytes
+
+
+@dataclass
+class CrawlReport:
+    site: str
+    answers: Counter[Status] = field(default_factory=Counter)
+    pages: int = 0
+    changed: int = 0
+    too_deep: int = 0
+    failed: int = 0
+    last_failure: str = ""
+    problems: list[str] = field(default_factory=list)  # anything that left the crawl incomplete
+
+
+class Crawler:
+    def __init__(self, fetcher: Fetcher, progress: Progress = silent) -> None:
+        self.fetcher = fetcher
+        self.site = fetcher.site
+        self.progress = progress
+        self.report = CrawlReport(self.site.origin)
+        self.since = State.read().version
+        self.public_pages = Page.objects.filter(site=self.site.name, status=Status.PUBLIC)
+        self.known: dict[int, Known] = {}
+        self.queued: set[int] = set()
+        self.noticed: set[int] = set()  # linked addresses whose spelling we have seen
+        self.public: set[int] = set()
+        self.unreached: set[int] = set()
+        self.pointers: dict[Address, Answer] = {}
+        self.failures_in_a_row = 0
+
+    def crawl(self) -> CrawlReport:
+        """Visit everything that the sitemap and the home page lead to."""
+        self._load_known()
+        imported = [page.address for page in self.known.values() if page.imported]
+        self._walk(
+            [self._home(), *sitemaps.listed(self.fetcher, self.report.problems), *imported], follow=True
+        )
+        if self.public and not self.report.problems:
+            self._settle_unreached()
+        self._save_aliases()
+        self.report.pages = len(self.public)
+        return self.report
+
+    def look(self) -> CrawlReport:
+        """Visit only what is new in the sitemap and on the home page."""
+        self.public = set(self.public_pages.values_list("key", flat=True))
+        found = {self._home(), *self.fetcher.page(self._home()).follow, *sitemaps.listed(self.fetcher, [])}
+        new = [address for address in found if address.key not in self.public]
+        # At random, so that addresses which never become pages cannot crowd out the others.
+        return self.check(random.sample(new, min(len(new), MOST_NEW_PER_LOOK)))
+
+    def check(self, addresses: list[Address]) -> CrawlReport:
+        """Visit only these addresses, and where they redirect to."""
+        self._walk(addresses, follow=False)
+        self._save_aliases()
+        return self.report
+
+    def _home(self) -> Address:
+        home = parse(self.site.root, self.site.name)
+        assert home
+        return home
+
+    def _load_known(self) -> None:
+        rows = self.public_pages.values_list(
+            "path", "key", "imported", "etag", "last_modified", "links", "menu_links"
+        )
+        for path, key, imported, etag, modified, links, menu_links in rows.iterator():
+            address = Address(self.site.name, path, key)
+            self.known[key] = Known(address, imported, etag, modified, bytes(links) + bytes(menu_links))
+        self.noticed.update(self.known)
+
+    def _settle_unreached(self) -> None:
+        """Nothing leads to these pages any more. Those that moved hand on their history; the rest go."""
+        self.unreached = self.known.keys() - self.queued
+        self._walk([self.known[key].address for key in sorted(self.unreached)], follow=False)
+
+    def _walk(self, addresses: Iterable[Address], follow: bool) -> None:
+        with ThreadPoolExecutor(1 if self.fetcher.delay else conf().CRAWL_THREADS) as pool:
+            for _ in range(DEEPEST + 1):
+                level = self._enqueue(addresses)
+                addresses = next_level = dict[Address, None]()
+                for start in range(0, len(level), store.BATCH):
+                    findings: list[Finding] = []
+                    batch = level[start : start + store.BATCH]
+                    for address, answer in zip(batch, pool.map(self._fetch, batch), strict=True):
+                        next_level.update(dict.fromkeys(self._digest(address, answer, findings, follow)))
+                    self._save(findings)
+        self.report.too_deep += sum(address.key not in self.queued for address in addresses)
+
+    def _enqueue(self, addresses: Iterable[Address]) -> list[Address]:
+        level = []
+        for address in addresses:
+            is_media = MEDIA.search(address.path) and address.key not in self.known
+            if address.key in self.queued or is_media or not address.path.startswith(self.site.root):
+                continue
+            if len(self.queued) >= conf().CRAWL_LIMIT:
+                self.report.problems.append(f"The crawl ended at CRAWL_LIMIT, {len(self.queued)} addresses.")
+                break
+            self.queued.add(address.key)
+            level.append(address)
+        return level
+
+    def _fetch(self, address: Address) -> Answer | Unavailable:
+        page = self.known.get(address.key)
+        try:
+            # Links are stored as hashes. To follow one that is no page yet, we need the HTML again.
+            if page and self.noticed.issuperset(store.link_keys(page.links).tolist()):
+                return self.fetcher.page(address, page.etag, page.last_modified)
+            return self.fetcher.page(address)
+        except Unavailable as error:
+            return error
+
+    def _digest(
+        self, address: Address, answer: Answer | Unavailable, findings: list[Finding], follow: bool
+    ) -> list[Address]:
+        """Note the answer, and return the addresses to visit because of it."""
+        self.progress("Crawling", self.report.answers.total() + self.report.failed + 1, len(self.queued))
+        if isinstance(answer, Unavailable):
+            self._note_failure(address, answer)
+            return self._known_links(address) if follow else []
+        self.failures_in_a_row = 0
+        if answer.status == Status.PUBLIC and address.key in self.unreached:
+            answer = Answer(Status.UNLINKED)
+        self.report.answers[answer.status] += 1
+        if answer.content:
+            self.noticed.update(link.key for link in (*answer.content.links, *answer.content.menu_links))
+        if answer.status == Status.PUBLIC:
+            self.public.add(address.key)
+            if answer.content is None:
+                return self._known_links(address)
+        if answer.target:
+            self.pointers[address] = answer
+        else:
+            findings.append(Finding(address, answer.status, answer.content))
+        return [*(answer.follow if follow else ()), *([answer.target] if answer.target else [])]
+
+    def _note_failure(self, address: Address, error: Unavailable) -> None:
+        self.report.failed += 1
+        self.failures_in_a_row += 1
+        self.report.last_failure = str(error)
+        if address == self._home():
+            self.report.problems.append(str(error))
+        if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
+            raise Unavailable(f"The crawl stopped after {self.failures_in_a_row} failures in a row. {error}")
+
+    def _known_links(self, address: Address) -> list[Address]:
+        page = self.known.get(address.key)
+        keys = store.link_keys(page.links).tolist() if page else []
+        return [self.known[key].address for key in keys if key in self.known]
+
+    def _save_aliases(self) -> None:
+        # A canonical link that leads to no public page is a mistake, and its own page stands.
+        standing = [
+            Finding(address, Status.PUBLIC, answer.content)
+            for address, answer in self.pointers.items()
+            if answer.content and self._destination(address) is None
+        ]
+        self._save(standing)
+        for found in standing:
+            self.public.add(found.address.key)
+            del self.pointers[found.address]
+        aliases = []
+        for address, answer in self.pointers.items():
+            target = self._destination(address)
+            aliases.append(Finding(address, answer.status if target else Status.LEADS_AWAY, target=target))
+        self._save(aliases)
+
+    def _destination(self, address: Address) -> Address | None:
+        for _ in range(DEEPEST):
+            target = self.pointers[address].target if address in self.pointers else None
+            if target is None:
+                return address if address.key in self.public else None
+            address = target
+        return None
+
+    def _save(self, findings: list[Finding]) -> None:
+        self.report.changed += store.save(self.site.name, findings, since=self.since)

@@ -1,0 +1,128 @@
+"""Writes what was found out about addresses to the catalogue."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+from django.db.models import CharField
+
+from recommender_app.catalogue.addresses import Address, first_site, readable
+from recommender_app.engine.arrays import Ints
+from recommender_app.models import Page, Status, announcing
+from recommender_app.reporting import Progress, silent
+
+BATCH = 200
+LONGEST_TEXT = 20_000
+LINK_TYPE = "<i8"
+
+
+@dataclass(frozen=True)
+class Content:
+    title: str = ""
+    text: str = ""
+    language: str = ""
+    section: str = ""
+    links: Sequence[Address] = ()
+    menu_links: Sequence[Address] = ()
+    etag: str = ""
+    last_modified: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    address: Address
+    status: Status
+    content: Content | None = None  # only for a public page
+    target: Address | None = None  # the public page that an alias stands for
+
+
+def link_keys(packed: bytes | memoryview) -> Ints:
+    return np.frombuffer(packed, LINK_TYPE)
+
+
+def save(
+    site: str,
+    findings: Sequence[Finding],
+    *,
+    since: int | None = None,
+    imported: bool = False,
+    progress: Progress = silent,
+) -> int:
+    """Store findings on one site, and return how many pages they changed.
+
+    A page found gone after version `since` stays gone: that news is fresher than these findings.
+    """
+    changed = 0
+    for start in range(0, len(findings), BATCH):
+        changed += _save_batch(site, findings[start : start + BATCH], since, imported)
+        progress("Storing pages", min(start + BATCH, len(findings)), len(findings))
+    return changed
+
+
+def adopt_unnamed_site() -> None:
+    """Give the pages that were imported before SITES was set to the first site."""
+    if first_site() and Page.objects.filter(site="").exists():
+        with announcing() as state:
+            if not Page.objects.filter(site=first_site()).exists():
+                Page.objects.filter(site="").update(site=first_site(), version=state.version)
+
+
+def _save_batch(site: str, findings: Sequence[Finding], since: int | None, imported: bool) -> int:
+    keys = [address.key for found in findings for address in (found.address, found.target) if address]
+    with announcing() as state:
+        stored = {page.key: page for page in Page.objects.filter(site=site, key__in=keys)}
+        new, updated = [], 0
+        for found in findings:
+            page = stored.get(found.address.key)
+            values = _values(found, stored) | ({"imported": True} if imported else {})
+            if page is None:
+                if found.content or values["alias_of_id"]:
+                    new.append(Page(site=site, key=found.address.key, version=state.version, **values))
+            elif since is None or page.version <= since or page.status in (Status.PUBLIC, Status.UNSEEN):
+                updated += _update(page, values, state.version)
+        Page.objects.bulk_create(new)
+    return len(new) + updated
+
+
+def _update(page: Page, values: dict[str, Any], version: int) -> bool:
+    changes = {name: value for name, value in values.items() if getattr(page, name) != value}
+    if changes.keys() & {"status", "alias_of_id"}:
+        changes["version"] = version
+    if changes:
+        Page.objects.filter(pk=page.pk).update(**changes)
+    return bool(changes.keys() - {"etag", "last_modified"})
+
+
+def _values(found: Finding, stored: dict[int, Page]) -> dict[str, Any]:
+    content = found.content or Content()
+    target = stored.get(found.target.key) if found.target else None
+    values = {
+        "status": found.status,
+        "alias_of_id": target.pk if target else None,
+        "title": _fit("title", content.title),
+        "text": _tidy(content.text)[:LONGEST_TEXT],
+        "language": _fit("language", content.language.lower().replace("_", "-")),
+        "section": _fit("section", content.section),
+        "links": _pack(content.links, found.address.site),
+        "menu_links": _pack(content.menu_links, found.address.site),
+        "etag": _fit("etag", content.etag),
+        "last_modified": _fit("last_modified", content.last_modified),
+    }
+    if found.content:
+        values["path"] = found.address.path
+        values["title"] = values["title"] or _fit("title", readable(found.address.path))
+    return values
+
+
+def _tidy(text: str) -> str:
+    # Databases refuse NUL and lone surrogates.
+    return " ".join(text.replace("\0", " ").split()).encode(errors="replace").decode()
+
+
+def _fit(field: str, text: str) -> str:
+    return _tidy(text)[: cast("CharField[str, str]", Page._meta.get_field(field)).max_length]
+
+
+def _pack(links: Iterable[Address], site: str) -> bytes:
+    return np.array(sorted({link.key for link in links if link.site == site}), LINK_TYPE).tobytes()

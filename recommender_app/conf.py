@@ -1,0 +1,58 @@
+"""The keys of the RECOMMENDER setting, and their defaults."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
+from os import PathLike
+from typing import Any, TypeVar, cast
+
+from django.conf import settings
+from django.core.signals import setting_changed
+from django.dispatch import receiver
+from django.http import HttpRequest
+
+F = TypeVar("F", bound=Callable[..., Any])
+_cache_clearers: list[Callable[[], None]] = []
+
+
+@dataclass(frozen=True)
+class Conf:
+    SITES: Sequence[str] = ()
+    DELIVERY: str = "script"
+    STRATEGY: str = "exploratory"
+    STRATEGY_OPTIONS: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    EXCLUDE: Sequence[str] = ()
+    PAGE_PARAMETERS: Sequence[str] = ()
+    CONSENT: str | Callable[[HttpRequest], bool] | None = None
+    RETENTION_DAYS: int | None = 395
+    CRAWL_VIA: Mapping[str, str] = field(default_factory=dict)
+    CRAWL_LIMIT: int = 150_000
+    CRAWL_THREADS: int = 4
+    DATABASE: str = "default"
+    MODEL_DIR: str | PathLike[str] | None = None
+
+
+KEYS = [key.name for key in fields(Conf)]
+
+
+def cached_per_settings(size: int = 1) -> Callable[[F], F]:
+    """An LRU cache that `override_settings` empties."""
+
+    def decorate(function: F) -> F:
+        cached = lru_cache(size)(function)
+        _cache_clearers.append(cached.cache_clear)
+        return cast(F, cached)
+
+    return decorate
+
+
+@receiver(setting_changed)
+def _clear_caches(**kwargs: Any) -> None:
+    for clear in _cache_clearers:
+        clear()
+
+
+@cached_per_settings()
+def conf() -> Conf:
+    given = getattr(settings, "RECOMMENDER", {})
+    return Conf(**{key: given[key] for key in KEYS if key in given})

@@ -1,0 +1,1 @@
+"""The long jobs, as plain functions that commands and Celery tasks share."""

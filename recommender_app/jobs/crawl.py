@@ -1,0 +1,47 @@
+from recommender_app.catalogue.addresses import sites
+from recommender_app.catalogue.crawler import DEEPEST, Crawler, CrawlReport
+from recommender_app.catalogue.fetching import Fetcher, Unavailable
+from recommender_app.catalogue.store import adopt_unnamed_site
+from recommender_app.conf import conf
+from recommender_app.models import Status
+from recommender_app.reporting import JobError, Progress, silent
+
+
+def crawl(progress: Progress = silent) -> str:
+    """Bring the catalogue up to date. A site that fails does not keep the others from being crawled."""
+    if not conf().SITES:
+        raise JobError('There is nothing to crawl. Set RECOMMENDER = {"SITES": ["https://www.example.org"]}.')
+    adopt_unnamed_site()
+    lines, failed = [], False
+    for site in sites().values():
+        try:
+            with Fetcher(site) as fetcher:
+                report = Crawler(fetcher, progress).crawl()
+        except Unavailable as error:
+            failed = True
+            lines.append(f"{error} Is the site running? The catalogue keeps its pages.")
+        else:
+            failed |= not report.pages
+            lines += _summary(report)
+    if failed:
+        raise JobError("\n".join(lines))
+    return "\n".join(lines)
+
+
+def _summary(report: CrawlReport) -> list[str]:
+    lines = [f"{report.site}: {report.pages:,} public pages, {report.changed:,} addresses new or changed."]
+    lines += [
+        f"  {count:,} left out: {status.label}"
+        for status, count in report.answers.items()
+        if status != Status.PUBLIC
+    ]
+    if report.failed:
+        lines.append(f"  {report.failed:,} gave no answer and stay as they were. {report.last_failure}")
+    if report.too_deep:
+        lines.append(f"  {report.too_deep:,} not fetched: past the limit of {DEEPEST} links deep.")
+    lines += [f"  {problem}" for problem in dict.fromkeys(report.problems)]
+    if not report.pages:
+        lines.append(
+            "No page was found. The crawl starts at the home page and sitemap.xml of each of the SITES."
+        )
+    return lines

@@ -1,0 +1,24 @@
+import time
+
+from recommender_app.conf import conf
+from recommender_app.models import View
+from recommender_app.reporting import Progress, silent
+
+BATCH = 5000
+DAY = 86_400
+
+
+def retention_cutoff() -> int:
+    """Views from before this time, in milliseconds, are past their retention."""
+    days = conf().RETENTION_DAYS
+    return 0 if days is None else int((time.time() - days * DAY) * 1000)
+
+
+def prune(progress: Progress = silent) -> str:
+    """Delete old views in short transactions, so that the site's own writes get their turn."""
+    expired = View.objects.filter(time__lt=retention_cutoff())
+    total, deleted = expired.count(), 0
+    while times := list(expired.order_by("time").values_list("time", flat=True)[:BATCH]):
+        deleted += expired.filter(time__lte=times[-1]).delete()[0]
+        progress("Pruning", deleted, total)
+    return f"Pruned {deleted:,} views."

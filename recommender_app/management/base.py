@@ -1,0 +1,43 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from tqdm import tqdm
+
+from recommender_app.reporting import JobError, Progress, silent
+
+
+class JobCommand(BaseCommand):
+    """Runs a job with progress bars, and prints its summary or the reason why it stopped."""
+
+    def run(self, progress: Progress, **options: Any) -> str:
+        raise NotImplementedError
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        bars = Bars()
+        try:
+            summary = self.run(bars if options["verbosity"] else silent, **options)
+        except JobError as error:
+            raise CommandError(error) from error
+        finally:
+            bars.close()
+        if options["verbosity"]:
+            self.stdout.write(summary)
+
+
+class Bars:
+    """One bar for each stage, on a terminal only."""
+
+    def __init__(self) -> None:
+        self._stage = ""
+        self._bar: tqdm[Any] | None = None
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if self._bar is None or stage != self._stage:
+            self.close()
+            self._stage, self._bar = stage, tqdm(desc=stage, total=total, unit="", leave=False, disable=None)
+        self._bar.total = total
+        self._bar.update(done - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

@@ -1,0 +1,12 @@
+from typing import Any
+
+from recommender_app.jobs.rebuild import rebuild
+from recommender_app.management.base import JobCommand
+from recommender_app.reporting import Progress
+
+
+class Command(JobCommand):
+    help = "Build a model from the pages and views, and put it live."
+
+    def run(self, progress: Progress, **options: Any) -> str:
+        return rebuild(progress)

@@ -1,0 +1,66 @@
+from collections.abc import Callable
+from typing import Any
+
+from asgiref.sync import iscoroutinefunction, markcoroutinefunction, sync_to_async
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from recommender_app.conf import conf
+from recommender_app.serving import inline, script, visits
+from recommender_app.serving.worker import worker
+from recommender_app.tracking.visitors import is_bot
+
+# A login demand is often a redirect, and so is a page that moved.
+SUSPECT_STATUSES = {301, 302, 303, 307, 308, 401, 403, 404, 410}
+
+
+class RecommenderMiddleware:
+    """Answers the script ahead of the host's sessions and caches, and watches responses on their way out."""
+
+    sync_capable = True
+    async_capable = True
+
+    def __init__(self, get_response: Callable[[HttpRequest], Any]) -> None:
+        self.get_response = get_response
+        self.is_async = iscoroutinefunction(get_response)
+        if self.is_async:
+            markcoroutinefunction(self)
+        is_bot("compiles the list of bots now, and not in a request")
+        worker().prepare()
+
+    def __call__(self, request: HttpRequest) -> Any:
+        if self.is_async:
+            return self._call_async(request)
+        if _is_report(request):
+            return script.answer(request)
+        is_active = worker().serve()
+        response = self.get_response(request)
+        if is_active:
+            _inspect(request, response)
+        return response
+
+    async def _call_async(self, request: HttpRequest) -> Any:
+        # Our own code never blocks, but the host's CONSENT function may use the database.
+        needs_thread = callable(conf().CONSENT)
+        is_active = worker().serve()
+        if _is_report(request):
+            return await sync_to_async(script.answer)(request) if needs_thread else script.answer(request)
+        response = await self.get_response(request)
+        if is_active and needs_thread and conf().DELIVERY == "inline":
+            await sync_to_async(_inspect)(request, response)
+        elif is_active:
+            _inspect(request, response)
+        return response
+
+
+def _is_report(request: HttpRequest) -> bool:
+    return request.path_info == script.endpoint_path()
+
+
+def _inspect(request: HttpRequest, response: HttpResponseBase) -> None:
+    with worker().faults.contained("inspecting a response"):
+        if response.status_code in SUSPECT_STATUSES and request.method == "GET":
+            snapshot, address = worker().live.snapshot, visits.address_of(request)
+            if snapshot and address and snapshot.page_id(address):
+                worker().watch.suspect(address)
+        if conf().DELIVERY == "inline" and isinstance(response, HttpResponse):
+            inline.fill(request, response)

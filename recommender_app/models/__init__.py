@@ -1,0 +1,21 @@
+from recommender_app.models.builds import Build, BuildChunk
+from recommender_app.models.faults import Fault
+from recommender_app.models.pages import Page, Status
+from recommender_app.models.rules import Push
+from recommender_app.models.state import State, announcing, changed, database
+from recommender_app.models.views import View, ViewRow
+
+__all__ = [
+    "Build",
+    "BuildChunk",
+    "Fault",
+    "Page",
+    "Push",
+    "State",
+    "Status",
+    "View",
+    "ViewRow",
+    "announcing",
+    "changed",
+    "database",
+]

@@ -1,0 +1,54 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class Status(models.TextChoices):
+    PUBLIC = "public", _("public")
+    REDIRECT = "redirect", _("redirects to another page")
+    DUPLICATE = "duplicate", _("names another page as canonical")
+    NOT_FOUND = "not-found", _("not found")
+    PRIVATE = "private", _("asks for a login")
+    NOINDEX = "noindex", _("marked noindex")
+    ROBOTS = "robots", _("disallowed by robots.txt")
+    EXCLUDED = "excluded", _("matches the EXCLUDE setting")
+    NOT_HTML = "not-html", _("not an HTML page")
+    LEADS_AWAY = "leads-away", _("redirects to no public page")
+    UNLINKED = "unlinked", _("no longer linked or in the sitemap")
+    UNSEEN = "unseen", _("not crawled yet")
+
+
+class Page(models.Model):
+    """An address that is or was a public page, or an alias of one. Only a public page has content."""
+
+    site = models.CharField(_("site"), max_length=255, blank=True)
+    # A hash of the path: short enough to index, and case-sensitive on every database.
+    key = models.BigIntegerField()
+    # Empty for an address that never was a public page.
+    path = models.TextField(_("address"), blank=True)
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.PUBLIC)
+    alias_of = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, related_name="aliases", verbose_name=_("alias of")
+    )
+    withdrawn = models.BooleanField(
+        _("withdrawn"), default=False, db_index=True, help_text=_("A withdrawn page is never a tip.")
+    )
+    imported = models.BooleanField(_("from a pages file"), default=False)
+    title = models.CharField(_("title"), max_length=300, blank=True)
+    text = models.TextField(_("text"), blank=True)
+    language = models.CharField(_("language"), max_length=35, blank=True)
+    section = models.CharField(_("section"), max_length=200, blank=True)
+    # The keys of the targets, not their paths: a public page may well link to a private one.
+    links = models.BinaryField(default=b"")
+    menu_links = models.BinaryField(default=b"")
+    etag = models.CharField(max_length=200, blank=True)
+    last_modified = models.CharField(max_length=200, blank=True)
+    # State.version when the status last changed, so that workers can fetch what their model lacks.
+    version = models.BigIntegerField(default=0, db_index=True)
+
+    class Meta:
+        verbose_name = _("page")
+        verbose_name_plural = _("pages")
+        constraints = [models.UniqueConstraint(fields=["site", "key"], name="recommender_page_address")]
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self.path})" if self.title else self.path

@@ -1,0 +1,54 @@
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from django.db import connections, models, transaction
+from django.db.models.constants import OnConflict
+
+from recommender_app.models.pages import Page
+from recommender_app.models.state import database
+
+
+class ViewRow(NamedTuple):
+    session: int
+    key: int
+    time: int
+    page_id: int
+    shown: str = ""
+    clicked: bool = False
+    imported: bool = False
+
+
+class View(models.Model):
+    pk = models.CompositePrimaryKey("session", "key")
+    # Spread evenly over 63 bits, so that a range of them is a fair shard of whole sessions.
+    session = models.BigIntegerField()
+    # The same for every report or import of one view.
+    key = models.BigIntegerField()
+    time = models.BigIntegerField(db_index=True)  # milliseconds since 1970
+    # Without a constraint, so that one stray view cannot hold up its whole batch.
+    page = models.ForeignKey(Page, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    shown = models.CharField(max_length=120, blank=True)  # page ids, with commas between them
+    clicked = models.BooleanField(default=False)  # whether a tip led here
+    imported = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"page {self.page_id} at {self.time}"
+
+    @classmethod
+    def insert(cls, rows: Sequence[Sequence[Any]], correct_shown: bool = False) -> int:
+        """Store those ViewRows that are new, and return their number. Ten times as fast as bulk_create."""
+        connection = connections[database()]
+        ops: Any = connection.ops
+        conflict = OnConflict.UPDATE if correct_shown else OnConflict.IGNORE
+        sql = (
+            f"{ops.insert_statement(conflict)} {ops.quote_name(cls._meta.db_table)} "
+            f"({', '.join(map(ops.quote_name, ViewRow._fields))}) "
+            f"VALUES ({', '.join(['%s'] * len(ViewRow._fields))}) "
+            f"{ops.on_conflict_suffix_sql([], conflict, ['shown'], ['session', 'key'])}"
+        )
+        with transaction.atomic(connection.alias), connection.cursor() as cursor:
+            cursor.executemany(sql, rows)
+            return int(cursor.rowcount)

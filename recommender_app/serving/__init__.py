@@ -1,0 +1,1 @@
+"""What runs in a web worker: the loaded model and rules, the box, and its delivery."""

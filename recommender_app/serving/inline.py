@@ -1,0 +1,80 @@
+"""Inline delivery: the tag writes a marker, which the middleware fills on the way out."""
+
+import gzip
+import re
+import secrets
+from urllib.parse import urlsplit
+
+from django.http import HttpRequest, HttpResponse
+from django.middleware.gzip import GZipMiddleware
+from django.utils.text import compress_string
+
+from recommender_app.catalogue.addresses import Address, parse
+from recommender_app.serving import script, visits
+from recommender_app.serving.box import Box, box_from, box_token, stylesheet
+from recommender_app.serving.visits import Outcome, Visit
+from recommender_app.tracking.visitors import is_person, is_prefetch, opens_a_page
+
+MARKER = re.compile(rb"<!--kijkook:([\w-]+):-->")
+
+
+def marker(box: Box) -> str:
+    return f"<!--kijkook:{box_token(box)}:-->"
+
+
+def fill(request: HttpRequest, response: HttpResponse) -> None:
+    """Leaves a response without a marker untouched."""
+    encoding = response.get("Content-Encoding")
+    if "html" not in response.get("Content-Type", "") or encoding not in (None, "gzip"):
+        return
+    parts = MARKER.split(gzip.decompress(response.content) if encoding else response.content)
+    if len(parts) == 1:
+        return
+    boxes = [box_from(token.decode()) for token in parts[1::2]]
+    address = visits.address_of(request) if response.status_code == 200 else None
+    if is_prefetch(request):
+        # Only a script can tell when a prefetched page is shown.
+        outcome, fillings = Outcome(), [script.markup(box, address) if box else "" for box in boxes]
+    else:
+        outcome = _outcome(request, address, max((box.size for box in boxes if box), default=0))
+        fillings = [_html(box, outcome) for box in boxes]
+    parts[1::2] = [filling.encode(response.charset, "xmlcharrefreplace") for filling in fillings]
+    content = b"".join(parts)
+    if encoding:
+        content = compress_string(content, max_random_bytes=GZipMiddleware.max_random_bytes)
+    _make_private(response)
+    response.content = content
+    if response.has_header("Content-Length"):
+        response["Content-Length"] = str(len(content))
+    visits.set_cookie(request, response, outcome, "/")
+
+
+def _outcome(request: HttpRequest, address: Address | None, size: int) -> Outcome:
+    if address and is_person(request) and opens_a_page(request):
+        return visits.attend(request, Visit(address, _referrer(request), secrets.randbits(63), size, None))
+    return visits.impersonal(address, size)
+
+
+def _referrer(request: HttpRequest) -> Address | None:
+    url = request.META.get("HTTP_REFERER", "")
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return None
+    if parts.netloc == request.META.get("HTTP_HOST", request.META.get("SERVER_NAME")):
+        return visits.address_of(request, f"{parts.path}?{parts.query}")
+    address = parse(url)
+    return address if address and address.site else None
+
+
+def _html(box: Box | None, outcome: Outcome) -> str:
+    html = box.render(outcome.snapshot, outcome.picks) if box else ""
+    return f'{stylesheet()}<div class="recommender-slot">{html}</div>' if html else ""
+
+
+def _make_private(response: HttpResponse) -> None:
+    """The host's validators and lifetime describe the page with its marker, not with this box."""
+    no_store = "no-store" in response.get("Cache-Control", "")
+    response["Cache-Control"] = "private, no-store" if no_store else "private, no-cache"
+    for header in ("ETag", "Last-Modified", "Expires", "Age"):
+        del response[header]

@@ -1,0 +1,56 @@
+"""Keeps this process's snapshot up to date."""
+
+import time
+from threading import Lock
+
+from recommender_app.models import Build, State, database
+from recommender_app.serving import model_store
+from recommender_app.serving.snapshot import Loaded, Snapshot, read_snapshot
+
+POLL_SECONDS = 1.0
+# Older rules may miss a withdrawal, so no box is made from them.
+TRUSTED_SECONDS = 5.0
+
+
+class Live:
+    def __init__(self) -> None:
+        self.snapshot: Snapshot | None = None
+        self.is_outdated = False  # by a change that this process made
+        self.trusted_seconds = TRUSTED_SECONDS
+        self._checked = float("-inf")
+        self._loaded: Loaded | None = None
+        self._refreshing = Lock()
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._checked
+
+    def trusted(self) -> Snapshot | None:
+        return self.snapshot if self.age < self.trusted_seconds else None
+
+    def lacks_model(self) -> bool:
+        """Whether the live model, when last checked, was another than the loaded one."""
+        return bool(self.snapshot and self.snapshot.state.live_id != (self._loaded and self._loaded.build.pk))
+
+    def refresh_rules(self) -> None:
+        """One small query, unless something changed."""
+        with self._refreshing:
+            started, self.is_outdated = time.monotonic(), False
+            state, previous = State.read(), self.snapshot
+            if not previous or previous.state.stamp != state.stamp or previous.loaded is not self._loaded:
+                self.snapshot = read_snapshot(state, self._loaded, previous)
+            self._checked = started
+
+    def refresh(self) -> None:
+        """Also loads the live model. That may take seconds, during which the rules can still be refreshed."""
+        state = State.read()
+        build = Build.objects.using(database()).filter(pk=state.live_id).first() if state.live_id else None
+        try:
+            if not (build and self._loaded and _same(build, self._loaded.build)):
+                self._loaded = Loaded(build, model_store.load(build)) if build else None
+        finally:
+            self.refresh_rules()  # without the model, views can still be recorded
+
+
+def _same(one: Build, other: Build) -> bool:
+    return (one.pk, one.digest, one.version) == (other.pk, other.digest, other.version)

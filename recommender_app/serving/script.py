@@ -1,0 +1,153 @@
+"""Script delivery: the page holds the impersonal box, and a script posts the view for the personal one."""
+
+import json
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponse, UnreadablePostError
+from django.templatetags.static import static
+from django.urls import NoReverseMatch, get_script_prefix, reverse
+from django.utils.html import format_html
+
+from recommender_app.catalogue.addresses import Address, hash63, site_of, sites
+from recommender_app.conf import cached_per_settings, conf
+from recommender_app.serving import visits
+from recommender_app.serving.box import Box, box_from, box_token, stylesheet
+from recommender_app.serving.visits import Outcome, Visit
+from recommender_app.serving.worker import worker
+from recommender_app.signing import seal, unseal
+from recommender_app.tracking.trail import MOST_TIPS
+from recommender_app.tracking.visitors import is_person
+
+LARGEST_REPORT = 32 * 2**10
+MOST_BOXES = 10
+SHOWN = "shown 1"
+
+
+class Report(NamedTuple):
+    """What the script posts."""
+
+    id: str
+    url: str
+    referrer: str
+    link: bool
+    boxes: list[str]
+    shown: list[str]
+    kept: bool
+
+
+@cached_per_settings()
+def endpoint_path() -> str | None:
+    """The endpoint's path_info, or None if the project does not include our URLs."""
+    try:
+        return "/" + reverse("recommender_app:view").removeprefix(get_script_prefix())
+    except NoReverseMatch:
+        return None
+
+
+def markup(box: Box, address: Address | None) -> str:
+    """What the tag writes. It is the same for every visitor."""
+    html, shown = "", ""
+    with worker().faults.contained("making a box"):
+        outcome = visits.impersonal(address, box.size)
+        html, shown = box.render(outcome.snapshot, outcome.picks), _shown_token(outcome)
+    opening, closing = _frame(box, get_script_prefix())
+    return f'{opening} data-shown="{shown}">{html}{closing}'
+
+
+@cached_per_settings(256)
+def _frame(box: Box, script_prefix: str) -> tuple[str, str]:
+    opening = f'<div class="recommender-slot"{"" if box.size else " hidden"} data-box="{box_token(box)}"'
+    closing = format_html(
+        '</div><script src="{}" data-endpoint="{}" defer></script>',
+        static("recommender_app/tips.js"),
+        reverse("recommender_app:view"),
+    )
+    return (stylesheet() if box.size else "") + opening, closing
+
+
+def answer(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _response(405, {"error": "Only POST is allowed."}, Allow="POST")
+    if not _is_same_origin(request):
+        return _response(403, {"error": "Only this site's own pages may report a view."})
+    report = _read_report(request)
+    if report is None:
+        return _response(400, {"error": "The body is not a report of a view."})
+    if worker().serve() and is_person(request):
+        with worker().faults.contained("answering the script"):
+            return _attend(request, report)
+    return _response(200, {})
+
+
+def _attend(request: HttpRequest, report: Report) -> HttpResponse:
+    boxes = [box for box in map(box_from, report.boxes) if box]
+    # A cached page may be older than the SECRET_KEY. Its view counts, and its box stays.
+    can_swap = len(boxes) == len(report.boxes) and not report.kept
+    visit = Visit(
+        address=visits.address_of(request, report.url),
+        referrer=visits.address_of(request, report.referrer),
+        key=hash63(report.id),
+        size=max((box.size for box in boxes), default=0) if can_swap else 0,
+        by_link=report.link,
+        standing=_shown_ids(report.shown),
+        is_correction=report.kept,
+    )
+    outcome = visits.attend(request, visit)
+    body = {}
+    if outcome.snapshot and can_swap:
+        html = [box.render(outcome.snapshot, outcome.picks) for box in boxes]
+        body = {"boxes": html, "shown": _shown_token(outcome)}
+    response = _response(200, body)
+    visits.set_cookie(request, response, outcome, request.path if conf().DELIVERY == "script" else "/")
+    return response
+
+
+def _is_same_origin(request: HttpRequest) -> bool:
+    if fetched_from := request.META.get("HTTP_SEC_FETCH_SITE"):
+        return bool(fetched_from == "same-origin")
+    # Browsers send Sec-Fetch-Site only over HTTPS and to localhost.
+    try:
+        origin = request.META.get("HTTP_ORIGIN", "")
+        return bool(origin) and (urlsplit(origin).netloc == request.get_host() or _is_lone_site(origin))
+    except (ValueError, DisallowedHost):
+        return False
+
+
+def _is_lone_site(origin: str) -> bool:
+    """A proxy may have replaced the Host header."""
+    return bool(conf().SITES) and list(sites()) == [site_of(origin).name]
+
+
+def _read_report(request: HttpRequest) -> Report | None:
+    try:
+        body = request.read(LARGEST_REPORT + 1)
+        report = Report(**json.loads(body))
+    except (TypeError, ValueError, RecursionError, UnreadablePostError):
+        return None
+    if list(map(type, report)) != [str, str, str, bool, list, list, bool] or len(body) > LARGEST_REPORT:
+        return None
+    tokens = report.boxes + report.shown
+    if len(tokens) > 2 * MOST_BOXES or not all(isinstance(token, str) for token in tokens) or not report.id:
+        return None
+    return report
+
+
+def _shown_token(outcome: Outcome) -> str:
+    return seal(SHOWN, ",".join(map(str, visits.page_ids(outcome))).encode()) if outcome.picks else ""
+
+
+def _shown_ids(tokens: list[str]) -> list[int]:
+    lists = filter(None, (unseal(SHOWN, token) for token in tokens))
+    return list(dict.fromkeys(int(page_id) for ids in lists for page_id in ids.split(b",")))[:MOST_TIPS]
+
+
+def _response(status: int, body: dict[str, Any], **headers: str) -> HttpResponse:
+    content = json.dumps(body).encode()
+    headers |= {
+        "Content-Type": "application/json",
+        "Cache-Control": "no-store",
+        "Content-Length": str(len(content)),
+    }
+    return HttpResponse(content, status=status, headers=headers)

@@ -1,0 +1,79 @@
+"""Everything that making a box needs, as read from the database at one moment."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Q
+
+from recommender_app.catalogue.addresses import Address, address_hash
+from recommender_app.engine.model import NOWHERE, Model
+from recommender_app.engine.strategies import Rules
+from recommender_app.models import Build, Page, Push, State, Status, database
+
+
+class Loaded(NamedTuple):
+    build: Build
+    model: Model
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    state: State
+    loaded: Loaded | None
+    rules: Rules
+    # Addresses whose status changed since the model was built, as in Addresses.ids; None if gone.
+    changes: dict[int, int | None] = field(default_factory=dict)
+
+    @cached_property
+    def find(self) -> Callable[[Address | None], int | None]:
+        """The id of the public page that an address stands for, negative if it only redirects there."""
+        changes, addresses = self.changes, self.loaded and self.loaded.model.addresses
+
+        @lru_cache(8192)
+        def find(address: Address | None) -> int | None:
+            if address is None:
+                return None
+            hashed = address_hash(address.site, address.key)
+            if hashed in changes:
+                return changes[hashed]
+            return addresses.find(hashed) if addresses else None
+
+        return find
+
+    def page_id(self, address: Address | None) -> int | None:
+        """The public page that a visitor at this address sees.
+
+        Whoever stays at an address that redirects everyone else is looking at something private.
+        """
+        found = self.find(address)
+        return found if found and found > 0 else None
+
+
+def read_snapshot(state: State, loaded: Loaded | None, previous: Snapshot | None) -> Snapshot:
+    pages = Page.objects.using(database())
+    since, changes = loaded.build.version if loaded else -1, {}
+    if previous and previous.loaded is loaded and previous.state.version < state.version:
+        since, changes = max(since, previous.state.version - 1), dict(previous.changes)
+    rows = pages.filter(version__gt=since).values_list("pk", "site", "key", "status", "alias_of")
+    for page_id, site, key, status, alias_of in rows:
+        found = page_id if status == Status.PUBLIC else alias_of
+        changes[address_hash(site, key)] = -found if found and status == Status.REDIRECT else found
+    return Snapshot(state, loaded, _read_rules(loaded) if loaded else Rules(np.zeros(0, bool)), changes)
+
+
+def _read_rules(loaded: Loaded) -> Rules:
+    pages = loaded.model.pages
+    blocked = np.zeros(len(pages), bool)
+    gone = Q(version__gt=loaded.build.version) & ~Q(status=Status.PUBLIC)
+    rows = Page.objects.using(database()).filter(gone | Q(withdrawn=True))
+    for page_id, alias_of, withdrawn in rows.values_list("pk", "alias_of", "withdrawn"):
+        for index in map(pages.index_of, [page_id, alias_of] if withdrawn and alias_of else [page_id]):
+            # An alias that is gone does not take its page with it.
+            if index != NOWHERE and (withdrawn or pages.ids[index] == page_id):
+                blocked[index] = True
+    pushes = Push.objects.using(database()).order_by("strength").values_list("page", "strength")
+    strengths = {pages.index_of(page_id): strength for page_id, strength in pushes}
+    return Rules(blocked, {index: strength for index, strength in strengths.items() if index != NOWHERE})

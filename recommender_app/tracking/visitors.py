@@ -1,0 +1,49 @@
+"""Who counts as a visitor, and who may be followed."""
+
+from functools import lru_cache
+
+from crawlerdetect import CrawlerDetect
+from django.http import HttpRequest
+
+from recommender_app.conf import conf
+
+LONGEST_AGENT = 500
+REFUSALS = {"", "0", "false", "no", "denied", "deny", "declined", "rejected"}
+PURPOSE_HEADERS = ("HTTP_SEC_PURPOSE", "HTTP_PURPOSE", "HTTP_X_PURPOSE", "HTTP_X_MOZ")
+
+
+def is_bot(agent: str) -> bool:
+    return _is_bot(agent[:LONGEST_AGENT].strip())
+
+
+@lru_cache(4096)
+def _is_bot(agent: str) -> bool:
+    return not agent or bool(CrawlerDetect().is_crawler(agent))
+
+
+def is_prefetch(request: HttpRequest) -> bool:
+    return any(request.META.get(header, "").startswith(("prefetch", "preview")) for header in PURPOSE_HEADERS)
+
+
+def is_person(request: HttpRequest) -> bool:
+    return not is_bot(request.META.get("HTTP_USER_AGENT", "")) and not is_prefetch(request)
+
+
+def opens_a_page(request: HttpRequest) -> bool:
+    """False for HEAD, for a posted form and for a fragment that a script asks for."""
+    meta = request.META
+    if request.method != "GET":
+        return False
+    if "HTTP_HX_REQUEST" in meta:
+        return "HTTP_HX_BOOSTED" in meta
+    is_fragment = meta.get("HTTP_X_REQUESTED_WITH") == "XMLHttpRequest" or "HTTP_TURBO_FRAME" in meta
+    return not is_fragment and meta.get("HTTP_SEC_FETCH_DEST", "document") == "document"
+
+
+def may_follow(request: HttpRequest) -> bool:
+    if request.META.get("HTTP_SEC_GPC") == "1" or request.META.get("HTTP_DNT") == "1":
+        return False
+    consent = conf().CONSENT
+    if isinstance(consent, str):
+        return request.COOKIES.get(consent, "").lower() not in REFUSALS
+    return consent is None or bool(consent(request))
