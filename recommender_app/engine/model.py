@@ -39,7 +39,8 @@ class Addresses:
     def find_all(self, address_hashes: Ints) -> Ints:
         """The ids for those hashes that are known."""
         positions = self.hashes.searchsorted(address_hashes) % len(self.hashes)
-        return self.ids.take(positions[self.hashes[positions] == address_hashes])
+        ids: Ints = self.ids[positions[self.hashes[positions] == address_hashes]]
+        return ids
 
 
 @dataclass(frozen=True)

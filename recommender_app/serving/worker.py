@@ -131,7 +131,10 @@ class Worker:
 
     def _write(self) -> None:
         self._attempt("storing views", self.recorder.flush)
-        self._attempt("storing faults", self.faults.save)
+        try:
+            self.faults.save()
+        except Exception:
+            close_connections()  # the faults wait; what keeps them out is already among them
 
     def _attempt(self, activity: str, work: Callable[[], None]) -> None:
         with self.faults.contained(activity):

@@ -13,7 +13,7 @@ from tests.helpers import run, write_pages, write_sessions
 
 def html(title="Title", *links, head="", body="", lang="nl"):
     anchors = "".join(f'<a href="{link}">link</a>' for link in links)
-    return f'<html lang="{lang}"><head><title>{title}</title>{head}</head><body><main>{anchors}{body}</main></body>'
+    return f'<html lang="{lang}"><title>{title}</title>{head}<main>{anchors}{body}</main>'
 
 
 def sitemap(*paths, kind="url"):

@@ -118,10 +118,10 @@ class Host:
     def views(self, name="db.sqlite3"):
         """(path, paths shown, clicked, session) for each recorded view."""
         paths = dict(self.sql("SELECT id, path FROM recommender_app_page", name))
-        query = "SELECT page_id, shown, clicked, session FROM recommender_app_view WHERE NOT imported ORDER BY time"
+        query = "SELECT page_id, shown, clicked, session FROM recommender_app_view WHERE NOT imported"
         return [
             (paths[page], [paths[int(tip)] for tip in shown.split(",") if tip], bool(clicked), session)
-            for page, shown, clicked, session in self.sql(query, name)
+            for page, shown, clicked, session in self.sql(f"{query} ORDER BY time", name)
         ]
 
     def visitor(self):

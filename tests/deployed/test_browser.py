@@ -157,7 +157,7 @@ def test_flat_page(host, new_visitor):
 def test_reload_and_back_forward_cache_lose_no_view_and_invent_no_click(host, new_visitor):
     page = new_visitor()
     visit(page, "/h/")
-    page.evaluate("window.survivor = true")
+    page.evaluate("addEventListener('pageshow', event => event.persisted && fetch('/restored/'))")
     follow(page, "/a/")
     reported(page, page.reload)
     for step, count in (("back", 4), ("forward", 5)):
@@ -169,6 +169,7 @@ def test_reload_and_back_forward_cache_lose_no_view_and_invent_no_click(host, ne
         ("/h/", False), ("/a/", True), ("/a/", False), ("/h/", False), ("/a/", False)
     ]  # fmt: skip
     assert len({session for *_, session in views}) == 1
+    assert "GET /restored/" in (host.folder / "access.log").read_text()
 
 
 def test_two_tabs_and_a_report_sent_twice(host, new_visitor):

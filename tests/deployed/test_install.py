@@ -16,7 +16,10 @@ SITE = """
 from django.shortcuts import render
 urlpatterns += [path(url, render, {"template_name": "page.html"}) for url in ("", "one/", "two/", "three/")]
 """
-PAGE = '<title>{{ request.path }}</title><nav><a href="/one/">1</a><a href="/two/">2</a><a href="/three/">3</a></nav>'
+PAGE = """
+<title>{{ request.path }}</title>
+<nav><a href="/one/">1</a> <a href="/two/">2</a> <a href="/three/">3</a></nav>
+"""
 
 
 def snippet(containing):
@@ -37,9 +40,8 @@ def test_readme_leads_to_a_box(bare_host, source):
 
     shell(f"{sys.executable} -m venv venv")
     if source == "wheel":
-        shell(
-            f"{sys.executable} -m build --outdir dist {ROOT} >/dev/null; pip install -q --no-compile dist/*.whl"
-        )
+        shell(f"{sys.executable} -m build --outdir dist {ROOT}")
+        shell("pip install -q --no-compile dist/*.whl")
     else:
         shell(f"pip install -q --no-compile git+{ROOT.as_uri()}")
     shell("django-admin startproject mysite . && mkdir templates")

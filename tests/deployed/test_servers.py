@@ -91,7 +91,7 @@ def test_before_migrating_pages_are_served_and_afterwards_boxes_appear(bare_host
     bare_host.serve(server)
     assert many_open(bare_host, "/h/", 10) == [[]] * 10
     time.sleep(2.5)
-    assert 1 <= bare_host.log.count("Kijk ook failed") <= 2  # once for each worker
+    assert bare_host.log.count("Kijk ook failed") == {"gunicorn": 2, "uvicorn": 1}[server]  # once a worker
     bare_host.manage("migrate")
     bare_host.learn()
     eventually(lambda: many_open(bare_host, "/h/", 10) == [TOP] * 10)

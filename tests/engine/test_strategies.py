@@ -67,7 +67,7 @@ def test_menu_without_markup_is_recognised_by_being_everywhere(name):
 
 
 def test_menu_pages_stay_out_while_there_are_others(name):
-    box = tips(name, model_of(12, [[1, 2, 3]], menus=dict.fromkeys(range(12), [1, 2, 3])), [0])
+    box = tips(name, model_of(12, [[1, 2, 3]], menus=dict.fromkeys(range(12), (1, 2, 3))), [0])
     assert box
     assert not {1, 2, 3} & set(box)
 

@@ -38,7 +38,8 @@ def stored():
         CLEAN.replace("session,time,url", '"Session","TIME","Url"'),
         "Export of views,,\n,,\n" + CLEAN + "\n,,\n",
         CLEAN + CLEAN.partition("\n")[0],
-        "url,note,time,session\n/a/,x,2026-03-14 15:30,1\nhttps://example.org/b/?utm_source=x,,2026-03-14 15:31,1",
+        "url,note,time,session\n/a/,x,2026-03-14 15:30,1\n"
+        "https://example.org/b/?utm_source=x,,2026-03-14 15:31,1",
     ],
 )
 def test_files_as_people_save_them(load, text):
