@@ -179,15 +179,19 @@ def _database() -> Iterator[checks.CheckMessage]:
         hint = 'Put "recommender_app.routers.RecommenderRouter" first in DATABASE_ROUTERS.'
         yield _error(10, f"Nothing routes the app's tables to the database {conf().DATABASE!r}.", hint)
         return
-    mode = connections[alias].settings_dict["OPTIONS"].get("transaction_mode") or ""
-    if (
-        alias == "default"
-        and connections[alias].vendor == "sqlite"
-        and mode.upper() not in ("IMMEDIATE", "EXCLUSIVE")
-    ):
+    if alias != "default" or connections[alias].vendor != "sqlite":
+        return
+    given, own = connections[alias].settings_dict, 'a database of its own with RECOMMENDER["DATABASE"].'
+    if (given["OPTIONS"].get("transaction_mode") or "").upper() not in ("IMMEDIATE", "EXCLUSIVE"):
         yield _error(
             11,
             'On SQLite, storing views could fail your own transactions with "database is locked".',
-            'Set DATABASES["default"]["OPTIONS"] = {"transaction_mode": "IMMEDIATE"}, '
-            'or give the app a database of its own with RECOMMENDER["DATABASE"].',
+            f'Set DATABASES["default"]["OPTIONS"] = {{"transaction_mode": "IMMEDIATE"}}, '
+            f"or give the app {own}",
+        )
+    elif given["ATOMIC_REQUESTS"]:
+        yield _warning(
+            12,
+            "With ATOMIC_REQUESTS and IMMEDIATE transactions, SQLite serves one request at a time.",
+            f"Remove transaction_mode, and give the app {own}",
         )

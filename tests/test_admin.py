@@ -36,6 +36,12 @@ def test_webmaster_finds_a_page_that_nobody_visited_and_pushes_it(admin_client, 
     assert first_tip().url != "/new/"
 
 
+@pytest.mark.parametrize("term", ["/café/", "https://example.org/caf%C3%A9/?utm_source=x"])
+def test_search_by_address(admin_client, learn, term):
+    learn(["/café/", "/a/"])
+    assert admin_client.get(PAGES, {"q": term}).context["cl"].result_count == 1
+
+
 def test_push_with_the_default_strength_from_the_pages_own_form(admin_client, new):
     form = {"push-TOTAL_FORMS": 1, "push-INITIAL_FORMS": 0, "push-0-strength": 3}
     admin_client.post(f"{PAGES}{new.pk}/change/", form)

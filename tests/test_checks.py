@@ -74,3 +74,8 @@ def test_urls_missing_or_translated(settings):
 def test_only_sqlite_needs_immediate_transactions(monkeypatch):
     monkeypatch.setitem(connection.settings_dict, "OPTIONS", {})
     assert found() == (["E011"] if connection.vendor == "sqlite" else [])
+
+
+def test_sqlite_with_atomic_requests_needs_a_database_of_our_own(monkeypatch):
+    monkeypatch.setitem(connection.settings_dict, "ATOMIC_REQUESTS", True)
+    assert found() == (["W012"] if connection.vendor == "sqlite" else [])

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import ModelAdmin
 from recommender_app.admin.pushes import PushInline
-from recommender_app.catalogue.addresses import readable
+from recommender_app.catalogue.addresses import parse, readable
 from recommender_app.catalogue.withdrawal import set_withdrawn
 from recommender_app.models import Page, Push, State, Status
 
@@ -28,6 +28,12 @@ class PageAdmin(ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Page]:
         pages: QuerySet[Page] = super().get_queryset(request)
         return pages.exclude(path="").defer("text", "links", "menu_links")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Page], search_term: str
+    ) -> tuple[QuerySet[Page], bool]:
+        address = parse(search_term)
+        return super().get_search_results(request, queryset, address.path if address else search_term)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

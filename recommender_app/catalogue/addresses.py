@@ -3,12 +3,14 @@
 import re
 from hashlib import blake2b
 from typing import NamedTuple
-from urllib.parse import SplitResult, parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit
+from unicodedata import normalize
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, unquote_to_bytes, urlencode, urlsplit
 
 from recommender_app.conf import cached_per_settings, conf
 
 LONGEST_ADDRESS = 2000
 UNESCAPED = "/:@&+$,;=!*'()"
+CAMPAIGN_PARAMETER = re.compile(r"(utm|mtm|pk|mc|gad)_\w+|\w+clid|[gw]braid|_g[al]|srsltid")
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -30,7 +32,7 @@ class Address(NamedTuple):
 
 def hash63(text: str) -> int:
     """A hash that fits a signed 64-bit column on every database."""
-    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 1
+    return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()) >> 1
 
 
 @cached_per_settings(64)
@@ -85,7 +87,16 @@ def _parse(url: str, site: str | None) -> Address | None:
         return None
     if parts.scheme not in ("", "http", "https") or site not in sites():
         return None
-    return Address(site, path, hash63(path))
+    return Address(site, path, hash63(normalize("NFC", unquote(path, errors="surrogateescape"))))
+
+
+def has_own_query(url: str) -> bool:
+    """Whether a dropped parameter may have changed what the page shows, as a search term does."""
+    query = url.partition("?")[2].partition("#")[0]
+    names = [pair.partition("=")[0] for pair in query.split("&") if pair]
+    return any(
+        name not in conf().PAGE_PARAMETERS and not CAMPAIGN_PARAMETER.fullmatch(name) for name in names
+    )
 
 
 def is_excluded(path: str) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from recommender_app.catalogue import sitemaps, store
 from recommender_app.catalogue.addresses import Address, parse
+from recommender_app.catalogue.documents import is_listing
 from recommender_app.catalogue.fetching import Answer, Fetcher, Unavailable
 from recommender_app.catalogue.store import Finding
 from recommender_app.conf import conf
@@ -54,7 +55,7 @@ class Crawler:
         self.queued: set[int] = set()
         self.noticed: set[int] = set()  # linked addresses whose spelling we have seen
         self.public: set[int] = set()
-        self.unreached: set[int] = set()
+        self.unlinked: set[int] = set()
         self.pointers: dict[Address, Answer] = {}
         self.failures_in_a_row = 0
 
@@ -65,8 +66,8 @@ class Crawler:
         self._walk(
             [self._home(), *sitemaps.listed(self.fetcher, self.report.problems), *imported], follow=True
         )
-        if self.public and not self.report.problems:
-            self._settle_unreached()
+        self._settle_unreached()
+        self._refuse_maintenance_redirect()
         self._save_aliases()
         self.report.pages = len(self.public)
         return self.report
@@ -101,8 +102,21 @@ class Crawler:
 
     def _settle_unreached(self) -> None:
         """Nothing leads to these pages any more. Those that moved hand on their history; the rest go."""
-        self.unreached = self.known.keys() - self.queued
-        self._walk([self.known[key].address for key in sorted(self.unreached)], follow=False)
+        unreached = self.known.keys() - self.queued
+        # What failed may be just what leads to them. They are then only checked for being public.
+        self.unlinked = unreached if self.public and not self.report.problems else set()
+        self._walk([self.known[key].address for key in sorted(unreached)], follow=False)
+
+    def _refuse_maintenance_redirect(self) -> None:
+        targets = Counter(
+            self._destination(address)
+            for address, answer in self.pointers.items()
+            if address.key in self.known and not answer.for_good
+        )
+        for target, count in targets.items():
+            if target and count > max(len(self.known) / 2, 1):
+                self._save([Finding(target, Status.UNLINKED)] if target.key not in self.known else [])
+                raise Unavailable(f"Most pages redirect to {target.path} for now.")
 
     def _walk(self, addresses: Iterable[Address], follow: bool) -> None:
         with ThreadPoolExecutor(1 if self.fetcher.delay else conf().CRAWL_THREADS) as pool:
@@ -149,7 +163,9 @@ class Crawler:
             self._note_failure(address, answer)
             return self._known_links(address) if follow else []
         self.failures_in_a_row = 0
-        if answer.status == Status.PUBLIC and address.key in self.unreached:
+        if is_listing(address):
+            return list(answer.follow) if follow else []
+        if answer.status == Status.PUBLIC and address.key in self.unlinked:
             answer = Answer(Status.UNLINKED)
         self.report.answers[answer.status] += 1
         if answer.content:
@@ -168,8 +184,8 @@ class Crawler:
         self.report.failed += 1
         self.failures_in_a_row += 1
         self.report.last_failure = str(error)
-        if address == self._home():
-            self.report.problems.append(str(error))
+        if address == self._home() or address.key not in self.known:
+            self.report.problems.append("Pages that it may lead to were not dropped as unlinked.")
         if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
             raise Unavailable(f"The crawl stopped after {self.failures_in_a_row} failures in a row. {error}")
 
@@ -192,7 +208,11 @@ class Crawler:
         aliases = []
         for address, answer in self.pointers.items():
             target = self._destination(address)
-            aliases.append(Finding(address, answer.status if target else Status.LEADS_AWAY, target=target))
+            aliases.append(
+                Finding(
+                    address, answer.status if target else Status.LEADS_AWAY, None, target, answer.for_good
+                )
+            )
         self._save(aliases)
 
     def _destination(self, address: Address) -> Address | None:

@@ -1,11 +1,12 @@
 """Reads a fetched HTML page."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from recommender_app.catalogue.addresses import Address, parse, sites
+from recommender_app.catalogue.addresses import Address, hash63, parse, sites
 from recommender_app.catalogue.store import Content
 
 ROBOT_NAME = "kijkook"
@@ -13,6 +14,8 @@ MOST_LINKS = 5000
 # A page with a password field and less text than this, apart from its forms, is a password prompt.
 PROMPT_TEXT = 1000
 
+NOINDEX = {"noindex", "none"}
+PAGING = re.compile(r"[?&]((?:page|pagina|p|offset)=[0-9]{1,6})(?:[&#]|$)")
 NEVER_CONTENT = "script, style, template, noscript, svg, .recommender-slot, .recommender-box"
 MENUS = "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]"
 MENUS_OUTSIDE_MAIN = "header, footer, #header, #footer, #menu, #nav, #sidebar, .menu, .nav, .navbar, .sidebar"
@@ -38,6 +41,7 @@ def read(html: str | bytes, address: Address, headers: dict[str, str]) -> Docume
         if robots & {"nofollow", "none"}
         else _links(tree, "a[href]:not([rel~=nofollow i])", base, address.site)
     )
+    listings = _listings(tree, base, address.site) if follow else []
     canonical = _links(tree, "link[rel~=canonical i][href]", base, address.site)
     language = _attribute(tree, "html", "lang") or headers.get("content-language", "").partition(",")[0]
     section = _attribute(tree, 'meta[property="article:section"]', "content") or _section(address, language)
@@ -54,17 +58,40 @@ def read(html: str | bytes, address: Address, headers: dict[str, str]) -> Docume
         language=language,
         section=section,
         links=content_links,
-        menu_links=sorted(set(links) - set(content_links)),
+        menu_links=sorted({*links, *listings} - set(content_links)),
         etag=headers.get("etag", ""),
         last_modified=headers.get("last-modified", ""),
     )
     return Document(
         content,
-        follow,
+        follow + listings,
         canonical=canonical[0] if canonical and canonical[0] != address else None,
-        noindex=bool(robots & {"noindex", "none"}),
+        noindex=bool(robots & NOINDEX),
         asks_password=has_password and len(_squeezed(main)) - form_text < PROMPT_TEXT,
     )
+
+
+def says_noindex(header: str) -> bool:
+    return bool(_robot_rules(LexborHTMLParser(""), header) & NOINDEX)
+
+
+def is_listing(address: Address) -> bool:
+    """Whether this is a further page of a list, which is fetched for its links and is no page itself."""
+    return "?" in address.path and parse(address.path, address.site) != address
+
+
+def _listings(tree: LexborHTMLParser, base: str, site: str) -> list[Address]:
+    listings = []
+    for link in tree.css('a[href*="="]')[:MOST_LINKS]:
+        href = link.attrs.get("href") or ""
+        if (
+            (paging := PAGING.search(href))
+            and (page := resolve(base, href, site))
+            and paging[1] not in page.path
+        ):
+            path = page.path + ("&" if "?" in page.path else "?") + paging[1]
+            listings.append(Address(site, path, hash63(path)))
+    return listings
 
 
 def resolve(base: str, href: str, site: str) -> Address | None:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Self
+from urllib.parse import parse_qsl
 
 import httpx
 from protego import Protego
 
 from recommender_app.catalogue import documents
-from recommender_app.catalogue.addresses import Address, Site, is_excluded, site_of
+from recommender_app.catalogue.addresses import Address, Site, is_excluded, parse, site_of
 from recommender_app.catalogue.store import Content
 from recommender_app.conf import conf
 from recommender_app.models import Status
@@ -36,6 +37,7 @@ class Answer:
     content: Content | None = None  # None for a public page means: not modified
     target: Address | None = None  # of a redirect or a canonical link
     follow: tuple[Address, ...] = ()
+    for_good: bool = True
 
 
 class Fetcher:
@@ -70,6 +72,11 @@ class Fetcher:
             if response.status_code not in REDIRECTS:
                 return body if response.status_code == 200 else None
             target = self._location(path, response)
+            if target is None and path == "/robots.txt":
+                raise Unavailable(
+                    f"{self.site.origin}{path} redirects to {response.headers.get('location')}, and the "
+                    "crawl does not leave the site. Correct SITES, or serve robots.txt from the site itself."
+                )
             if target is None:
                 break
             path = target.path
@@ -81,20 +88,33 @@ class Fetcher:
         if not self.robots.can_fetch(self.site.origin + address.path, documents.ROBOT_NAME):
             return Answer(Status.ROBOTS)
         time.sleep(self.delay)
-        # A date only has whole seconds, and often tracks the text but not whether the page is public.
         condition = {"If-None-Match": etag} if etag else {"If-Modified-Since": last_modified}
         headers = {name: value for name, value in condition.items() if value and value.isascii()}
         response, body = self._get(address.path, headers, LARGEST_PAGE, html_only=True)
+        query = response.headers.get("location", "").partition("?")[2]
+        if query and response.status_code in REDIRECTS and self._location(address.path, response) == address:
+            # It only adds a parameter that names no page, such as the first tab.
+            response, body = self._get(f"{address.path.partition('?')[0]}?{query}", {}, LARGEST_PAGE, True)
         if response.status_code == 304 and headers:
-            return Answer(Status.PUBLIC)
+            noindex = documents.says_noindex(response.headers.get("x-robots-tag", ""))
+            return Answer(Status.NOINDEX if noindex else Status.PUBLIC)
         if response.status_code in REDIRECTS:
-            target = self._location(address.path, response)
-            return Answer(Status.REDIRECT, target=target) if target else Answer(Status.LEADS_AWAY)
+            return self._redirect(address, response)
         if response.status_code in GONE:
             return Answer(GONE[response.status_code])
         if response.status_code != 200:
             raise Unavailable(f"{self._origin}{address.path} answers {response.status_code}.")
         return _read(address, response, body) if _is_html(response) else Answer(Status.NOT_HTML)
+
+    def _redirect(self, address: Address, response: httpx.Response) -> Answer:
+        target = self._location(address.path, response)
+        parameters = parse_qsl(response.headers.get("location", "").partition("?")[2])
+        # A login page is told where to send the visitor back to.
+        if any(parse(value, address.site) == address for _, value in parameters):
+            return Answer(Status.PRIVATE)
+        if target is None:
+            return Answer(Status.LEADS_AWAY)
+        return Answer(Status.REDIRECT, target=target, for_good=response.status_code in (301, 308))
 
     def _location(self, path: str, response: httpx.Response) -> Address | None:
         return documents.resolve(

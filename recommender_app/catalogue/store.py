@@ -7,9 +7,9 @@ from typing import Any, cast
 import numpy as np
 from django.db.models import CharField
 
-from recommender_app.catalogue.addresses import Address, first_site, readable
+from recommender_app.catalogue.addresses import Address, first_site, readable, sites
 from recommender_app.engine.arrays import Ints
-from recommender_app.models import Page, Status, announcing
+from recommender_app.models import Page, Push, Status, announcing
 from recommender_app.reporting import Progress, silent
 
 BATCH = 200
@@ -35,6 +35,7 @@ class Finding:
     status: Status
     content: Content | None = None  # only for a public page
     target: Address | None = None  # the public page that an alias stands for
+    for_good: bool = False  # whether the alias is permanent
 
 
 def link_keys(packed: bytes | memoryview) -> Ints:
@@ -80,9 +81,19 @@ def _save_batch(site: str, findings: Sequence[Finding], since: int | None, impor
                 if found.content or values["alias_of_id"]:
                     new.append(Page(site=site, key=found.address.key, version=state.version, **values))
             elif since is None or page.version <= since or page.status in (Status.PUBLIC, Status.UNSEEN):
+                if found.target and values["alias_of_id"] not in (None, page.alias_of_id):
+                    _hand_on_rules(page, stored[found.target.key], found.for_good, since or 0)
                 updated += _update(page, values, state.version)
         Page.objects.bulk_create(new)
     return len(new) + updated
+
+
+def _hand_on_rules(page: Page, target: Page, for_good: bool, since: int) -> None:
+    """A page that moved keeps its rules. One that was deleted and sends readers elsewhere does not."""
+    if page.withdrawn and target.path != sites()[target.site].root:
+        Page.objects.filter(pk=target.pk).update(withdrawn=True)
+    if for_good and target.version > since and not Push.objects.filter(page=target).exists():
+        Push.objects.filter(page=page).update(page=target)
 
 
 def _update(page: Page, values: dict[str, Any], version: int) -> bool:

@@ -24,9 +24,8 @@ def restore(url: str) -> None:
 def set_withdrawn(pages: QuerySet[Page], withdrawn: bool) -> None:
     with announcing():
         ids = [alias_of or page_id for page_id, alias_of in pages.values_list("pk", "alias_of")]
-        # Withdrawing an alias withdraws its page, so a restore has to reach every address.
-        aliases = Q(pk__in=list(pages.values_list("pk", flat=True))) if withdrawn else Q(alias_of__in=ids)
-        Page.objects.filter(Q(pk__in=ids) | aliases).update(withdrawn=withdrawn)
+        # An alias that becomes a page again must be as withdrawn as the page that it stood for.
+        Page.objects.filter(Q(pk__in=ids) | Q(alias_of__in=ids)).update(withdrawn=withdrawn)
 
 
 def _address(url: str) -> Address:

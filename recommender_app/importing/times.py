@@ -8,13 +8,14 @@ from typing import NamedTuple
 from dateutil import parser
 
 LATEST = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
+UNREADABLE = "write it as 2026-03-14 15:30:00, with an offset such as +01:00 if you have one"
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 NUMBER = re.compile(r"(\d{5}|\d{9,13})([.,]\d+)?")
 DATE_AND_CLOCK = re.compile(
     r"(?P<date>.{6,40}?)"
     r"(?:(?:[T:]|,?\s+)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
-    r"\s*(?P<half>[AP]M)?\s*(?:(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?))?",
+    r"\s*(?:(?P<half>[AP])\.?M\.?)?\s*(?:(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?))?",
     re.IGNORECASE,
 )
 
@@ -48,10 +49,10 @@ def _from_number(number: float, zone: tzinfo) -> datetime:
 def _read_spelled(text: str, zone: tzinfo) -> Readings:
     match = DATE_AND_CLOCK.fullmatch(text)
     if not match:
-        raise ValueError("not a date and time")
+        raise ValueError(UNREADABLE)
     hour = int(match["hour"] or 0)
     if match["half"]:
-        hour = hour % 12 + 12 * (match["half"].upper() == "PM")
+        hour = hour % 12 + 12 * (match["half"].upper() == "P")
     second = (match["second"] or "00").replace(",", ".")
     clock = f"{hour:02}:{match['minute'] or '00'}:{second}{match['offset'] or ('Z' if match['utc'] else '')}"
     day_first, month_first = (
@@ -65,14 +66,17 @@ def _read_spelled(text: str, zone: tzinfo) -> Readings:
 def _dates(text: str) -> tuple[date | None, date | None]:
     parts = re.findall(r"\d+|[^\W\d]+", text)
     try:
-        if len(parts) < 3:
+        # What the parser made of anything more, such as a clock with a named zone, would be dropped.
+        if not 3 <= len(parts) <= 4 or sum(map(str.isdigit, parts)) + text.count(":") * 4 > 3:
+            raise ValueError
+        if re.fullmatch(r"\d\d-\d\d-\d\d", text):  # the year may come first or last
             raise ValueError
         if len(parts[0]) == 4 or not all(map(str.isdigit, parts)):
             plain = parser.parse(text, dayfirst=len(parts[0]) < 4, ignoretz=True).date()
             return plain, plain
         day_first, month_first = (parser.parse(text, dayfirst=first).date() for first in (True, False))
     except (ValueError, OverflowError):
-        raise ValueError("not a date and time") from None
+        raise ValueError(UNREADABLE) from None
     # The parser swaps day and month by itself where it has to.
     leading = int(parts[0])
     dates = (
@@ -80,7 +84,7 @@ def _dates(text: str) -> tuple[date | None, date | None]:
         month_first if month_first.month == leading else None,
     )
     if dates == (None, None):
-        raise ValueError("not a date and time")
+        raise ValueError(UNREADABLE)
     return dates
 
 

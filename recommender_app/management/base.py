@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
+from django.utils import translation
 from tqdm import tqdm
 
 from recommender_app.reporting import JobError, Progress, silent
@@ -15,7 +16,8 @@ class JobCommand(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         bars = Bars()
         try:
-            summary = self.run(bars if options["verbosity"] else silent, **options)
+            with translation.override(None):  # the summaries are in English throughout
+                summary = self.run(bars if options["verbosity"] else silent, **options)
         except JobError as error:
             raise CommandError(error) from error
         finally:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.gzip import GZipMiddleware
 from django.utils.text import compress_string
 
-from recommender_app.catalogue.addresses import Address, parse
+from recommender_app.catalogue.addresses import Address, has_own_query, parse
 from recommender_app.serving import script, visits
 from recommender_app.serving.box import Box, box_from, box_token, stylesheet
 from recommender_app.serving.visits import Outcome, Visit
@@ -51,7 +51,8 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
 
 def _outcome(request: HttpRequest, address: Address | None, size: int) -> Outcome:
     if address and is_person(request) and opens_a_page(request):
-        return visits.attend(request, Visit(address, _referrer(request), secrets.randbits(63), size, None))
+        by_link = False if has_own_query(request.META.get("HTTP_REFERER", "")) else None
+        return visits.attend(request, Visit(address, _referrer(request), secrets.randbits(63), size, by_link))
     return visits.impersonal(address, size)
 
 

@@ -27,9 +27,16 @@ class Loop:
         go_on = True
         while go_on:
             work()
+            _return_pooled_connections()
             self.rounds += 1
             with suppress(Empty):
                 go_on = self._go_on.get(timeout=seconds)
+        close_connections()
+
+
+def _return_pooled_connections() -> None:
+    """A pool's few connections are for the host's requests."""
+    if any(one.settings_dict["OPTIONS"].get("pool") for one in connections.all(initialized_only=True)):
         close_connections()
 
 

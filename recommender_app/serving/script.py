@@ -10,7 +10,7 @@ from django.templatetags.static import static
 from django.urls import NoReverseMatch, get_script_prefix, reverse
 from django.utils.html import format_html
 
-from recommender_app.catalogue.addresses import Address, hash63, site_of, sites
+from recommender_app.catalogue.addresses import Address, has_own_query, hash63, site_of, sites
 from recommender_app.conf import cached_per_settings, conf
 from recommender_app.serving import visits
 from recommender_app.serving.box import Box, box_from, box_token, stylesheet
@@ -23,6 +23,7 @@ from recommender_app.tracking.visitors import is_person
 LARGEST_REPORT = 32 * 2**10
 MOST_BOXES = 10
 SHOWN = "shown 1"
+SESSION = "session 1"
 
 
 class Report(NamedTuple):
@@ -35,6 +36,7 @@ class Report(NamedTuple):
     boxes: list[str]
     shown: list[str]
     kept: bool
+    session: str = ""  # from the answer that a correction is about
 
 
 @cached_per_settings()
@@ -90,15 +92,17 @@ def _attend(request: HttpRequest, report: Report) -> HttpResponse:
         referrer=visits.address_of(request, report.referrer),
         key=hash63(report.id),
         size=max((box.size for box in boxes), default=0) if can_swap else 0,
-        by_link=report.link,
+        by_link=report.link and not has_own_query(report.referrer),
         standing=_shown_ids(report.shown),
         is_correction=report.kept,
+        session=int(unseal(SESSION, report.session) or 0) if report.session else 0,
     )
     outcome = visits.attend(request, visit)
-    body = {}
+    body: dict[str, Any] = {}
     if outcome.snapshot and can_swap:
         html = [box.render(outcome.snapshot, outcome.picks) for box in boxes]
         body = {"boxes": html, "shown": _shown_token(outcome)}
+        body["session"] = seal(SESSION, b"%d" % outcome.session)
     response = _response(200, body)
     visits.set_cookie(request, response, outcome, request.path if conf().DELIVERY == "script" else "/")
     return response
@@ -126,7 +130,7 @@ def _read_report(request: HttpRequest) -> Report | None:
         report = Report(**json.loads(body))
     except (TypeError, ValueError, RecursionError, UnreadablePostError):
         return None
-    if list(map(type, report)) != [str, str, str, bool, list, list, bool] or len(body) > LARGEST_REPORT:
+    if list(map(type, report)) != [str, str, str, bool, list, list, bool, str] or len(body) > LARGEST_REPORT:
         return None
     tokens = report.boxes + report.shown
     if len(tokens) > 2 * MOST_BOXES or not all(isinstance(token, str) for token in tokens) or not report.id:

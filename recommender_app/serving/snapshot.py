@@ -65,15 +65,10 @@ def read_snapshot(state: State, loaded: Loaded | None, previous: Snapshot | None
 
 
 def _read_rules(loaded: Loaded) -> Rules:
-    pages = loaded.model.pages
-    blocked = np.zeros(len(pages), bool)
+    ids = loaded.model.pages.ids
     gone = Q(version__gt=loaded.build.version) & ~Q(status=Status.PUBLIC)
-    rows = Page.objects.using(database()).filter(gone | Q(withdrawn=True))
-    for page_id, alias_of, withdrawn in rows.values_list("pk", "alias_of", "withdrawn"):
-        for index in map(pages.index_of, [page_id, alias_of] if withdrawn and alias_of else [page_id]):
-            # An alias that is gone does not take its page with it.
-            if index != NOWHERE and (withdrawn or pages.ids[index] == page_id):
-                blocked[index] = True
-    pushes = Push.objects.using(database()).order_by("strength").values_list("page", "strength")
-    strengths = {pages.index_of(page_id): strength for page_id, strength in pushes}
-    return Rules(blocked, {index: strength for index, strength in strengths.items() if index != NOWHERE})
+    hidden = Page.objects.using(database()).filter(gone | Q(withdrawn=True)).values_list("pk", flat=True)
+    pushes = Push.objects.using(database()).filter(page__status=Status.PUBLIC).values_list("page", "strength")
+    strengths = {loaded.model.pages.index_of(page_id): strength for page_id, strength in pushes}
+    strengths.pop(NOWHERE, None)
+    return Rules(np.isin(ids, list(hidden)), strengths)

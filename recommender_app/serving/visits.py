@@ -25,17 +25,20 @@ class Visit(NamedTuple):
     referrer: Address | None
     key: int
     size: int  # of the largest box on the page
-    # False after a reload or the back button, which repeat the referrer; None where that cannot be told.
+    # False after a reload or the back button, which repeat the referrer, and from a page such as a search
+    # result, whose links we do not know. None where a reload cannot be told.
     by_link: bool | None
     # The page ids of the tips that stay on the page, for when no new box will be shown.
     standing: Sequence[int] = ()
     is_correction: bool = False
+    session: int = 0  # of the view that is corrected: another tab may have replaced the cookie since
 
 
 class Outcome(NamedTuple):
     snapshot: Snapshot | None = None  # None if no new box can be made
     picks: Sequence[Pick] = ()
     cookie: str | None = None  # empty to delete it
+    session: int = 0
 
 
 def address_of(request: HttpRequest, path: str | None = None) -> Address | None:
@@ -87,9 +90,12 @@ def attend(request: HttpRequest, visit: Visit) -> Outcome:
         step = step._replace(shown=page_ids(outcome))
     shown = ",".join(map(str, step.shown))
     worker().record(
-        ViewRow(trail.session, visit.key, int(now * 1000), page_id, shown, clicked), visit.is_correction
+        ViewRow(visit.session or trail.session, visit.key, int(now * 1000), page_id, shown, clicked),
+        visit.is_correction,
     )
-    return outcome._replace(cookie=trails.pack(Trail(trail.session, [*earlier, step, *later])))
+    return outcome._replace(
+        cookie=trails.pack(Trail(trail.session, [*earlier, step, *later])), session=trail.session
+    )
 
 
 def page_ids(outcome: Outcome) -> list[int]:

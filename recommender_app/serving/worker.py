@@ -8,6 +8,8 @@ from collections.abc import Callable
 from threading import Lock, Thread
 from typing import Any
 
+from django.core.handlers.asgi import ASGIHandler
+from django.core.signals import request_started
 from django.db import connections
 from django.dispatch import receiver
 
@@ -76,7 +78,7 @@ class Worker:
                     Loop("poll", self._poll, POLL_SECONDS),
                     Loop("write", self._write, FLUSH_SECONDS),
                 ]
-        signals.before_termination(lambda: worker().drain())
+        signals.before_termination(_drain)
 
     def stop(self) -> None:
         """Leave no thread and no connection behind for a child process to inherit."""
@@ -179,6 +181,18 @@ def _see_own_change(**kwargs: Any) -> None:
     _worker.see_own_change()
 
 
+def _drain() -> None:
+    _worker.drain()
+
+
+@receiver(request_started, sender=ASGIHandler)
+async def _on_event_loop(**kwargs: Any) -> None:
+    # Only the main thread may handle signals, and one sync middleware moves ours off it.
+    request_started.disconnect(_on_event_loop, sender=ASGIHandler)
+    if not under_test_runner():
+        signals.before_termination(_drain)
+
+
 def _before_fork() -> None:
     # A process that loaded the site but serves nothing is the master of `gunicorn --preload`.
     if not _worker.has_served:
@@ -191,6 +205,6 @@ def _after_fork_in_child() -> None:
         _worker.prepare()
 
 
-atexit.register(lambda: _worker.drain())
+atexit.register(_drain)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_before_fork, after_in_child=_after_fork_in_child)

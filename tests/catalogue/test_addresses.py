@@ -20,6 +20,10 @@ def test_spellings_are_one_page(spelling):
     assert parse(spelling) == parse("/café/")
 
 
+def test_decomposed_accent_is_the_same_page():
+    assert parse("/cafe\u0301/").key == parse("/café/").key
+
+
 def test_listed_parameters_name_a_page(configure):
     configure(PAGE_PARAMETERS=["id", "lang"])
     assert parse("/x?lang=nl&utm_source=a&id=3").path == "/x?id=3&lang=nl"

@@ -43,6 +43,7 @@ NOT_PUBLIC = {
     "forbidden": (403, {}, html("Secret")),
     "deleted": (410, {}, html("Secret")),
     "login redirect": redirect("/login/?next=/secret/", 302),
+    "single sign-on": redirect("/a/?return=/secret/", 302),
     "password prompt": html("Secret", body='<form><input type="PASSWORD"></form>'),
     "noindex": NOINDEX,
     "noindex header": (200, {"X-Robots-Tag": "noarchive, noindex"}, html("Secret")),
@@ -271,3 +272,60 @@ def test_crawl_says_what_is_missing(site, configure):
     configure(SITES=[])
     with pytest.raises(CommandError, match="SITES"):
         crawl()
+
+
+def test_further_pages_of_a_list_are_read_for_their_links(site):
+    site["/"] = 200, {"ETag": '"1"'}, html("News", "?page=2")
+    site.update({"/?page=2": html("News", "/old/"), "/old/": html()})
+    assert crawl() == crawl() == {"/", "/old/"}
+
+
+def test_redirect_that_only_adds_a_parameter(site):
+    site.update({"/": redirect("/?tab=1", 302), "/?tab=1": html()})
+    assert crawl() == {"/"}
+
+
+def test_failing_hub_that_is_no_page_keeps_the_pages_behind_it(site):
+    hub = html("Archive", "/a/", head='<meta name="robots" content="noindex">')
+    site.update({"/": html("Home", "/hub/"), "/hub/": hub, "/a/": html()})
+    assert crawl() == {"/", "/a/"}
+    site["/hub/"] = 503, {}, ""
+    assert crawl() == {"/", "/a/"}
+
+
+def test_maintenance_redirect_stops_the_crawl(small):
+    before = crawl()
+    small.update(dict.fromkeys(before, redirect("/maintenance/", 302)) | {"/maintenance/": html()})
+    with pytest.raises(CommandError, match="Most pages redirect to /maintenance/"):
+        crawl()
+    assert set(Page.objects.filter(status=Status.PUBLIC).values_list("path", flat=True)) == before
+
+
+def test_robots_txt_on_another_host_stops_the_crawl(small):
+    small["/robots.txt"] = redirect("http://localhost:1/robots.txt")
+    with pytest.raises(CommandError, match="does not leave the site"):
+        crawl()
+
+
+def test_noindex_header_on_an_unchanged_page(site):
+    site.update({"/": html("Home", "/a/"), "/a/": (200, {"ETag": '"1"'}, html())})
+    crawl()
+    site["/a/"] = 200, {"ETag": '"1"', "X-Robots-Tag": "noindex"}, html()
+    assert crawl() == {"/"}
+
+
+@pytest.mark.parametrize(("target", "pushed"), [("/moved/", ["/moved/"]), ("/", [])])
+def test_push_follows_a_move_but_not_a_deletion(small, target, pushed):
+    crawl()
+    Push.objects.create(page=Page.objects.get(path="/secret/"))
+    small.update({"/secret/": redirect(target), "/moved/": html()})
+    run("recommender_update")
+    assert [tip.url for tip in recommend(["/a/"]) if tip.reason == "pushed"] == pushed
+
+
+def test_withdrawn_page_that_redirects_home_leaves_the_home_page_alone(small):
+    crawl()
+    withdraw("/secret/")
+    small["/secret/"] = redirect("/")
+    run("recommender_update")
+    assert tips("/a/") == ["/"]

@@ -20,6 +20,8 @@ ROOT = Path(__file__).parents[2]
 SERVERS = {
     "gunicorn": "gunicorn tests.host.wsgi --workers 2 --bind 127.0.0.1:{port}",
     "gunicorn-preload": "gunicorn tests.host.wsgi --workers 2 --preload --bind 127.0.0.1:{port}",
+    "gunicorn-uvicorn": "gunicorn tests.host.asgi --preload -k uvicorn.workers.UvicornWorker "
+    "-b 127.0.0.1:{port}",
     "uvicorn": "uvicorn tests.host.asgi:application --port {port} --no-access-log",
     "uvicorn-workers": "uvicorn tests.host.asgi:application --port {port} --no-access-log --workers 2",
 }

@@ -189,6 +189,14 @@ def test_two_tabs_and_a_report_sent_twice(host, new_visitor):
     ]
 
 
+def test_error_page_with_the_tag_is_no_view(host, new_visitor):
+    page = new_visitor()
+    assert page.goto("/a/?page=999").status == 404
+    assert box(page)
+    visit(page, "/b/")
+    assert [path for path, *_ in stored(host)] == ["/b/"]
+
+
 def test_changed_cookie_starts_a_new_session(host, new_visitor):
     page = new_visitor()
     visit(page, "/a/")

@@ -32,6 +32,14 @@ def test_every_worker_has_a_box_from_the_start_and_sigterm_loses_nothing(host, s
     assert "Traceback" not in host.log
 
 
+def test_sigterm_loses_nothing_when_a_sync_middleware_moves_us_off_the_main_thread(host, settings):
+    host.configure({"MIDDLEWARE": [*settings.MIDDLEWARE, "tests.host.middleware.sync_only"]})
+    host.serve("gunicorn-uvicorn")
+    many_open(host, "/h/", 20)
+    host.stop()
+    assert len(host.views()) == 20
+
+
 def test_killed_worker_has_stored_what_is_two_seconds_old(host, server):
     host.serve(server)
     many_open(host, "/h/", 20)

@@ -56,7 +56,7 @@ def test_files_as_people_save_them(load, text):
         "14-03-2026 15:30:00",
         "14.3.2026 15:30",
         "3/14/2026 3:30 PM",
-        "3/14/26 15:30",
+        "3/14/26 3:30 p.m.",
         "14 Mar 2026 15:30",
         "March 14, 2026 3:30:00 pm",
         "14/Mar/2026:16:30:00 +0200",
@@ -83,6 +83,9 @@ def test_ambiguous_date_needs_a_later_line_or_an_option(load):
     ("text", "message"),
     [
         (CLEAN + "2,yesterday,/a/", "line 4: the time 'yesterday'"),
+        (CLEAN + "2,2026-03-14 15:30:00 CET,/a/", "line 4: the time"),
+        (CLEAN + "2,Sat Mar 14 15:30:00 2026,/a/", "line 4: the time"),
+        (CLEAN + "2,26-03-14 15:30,/a/", "line 4: the time"),
         (CLEAN + "2,31/02/2026 10:00,/a/", "line 4: the time"),
         (CLEAN + "2,13/04/2026 10:00,/a/\n2,04/13/2026 10:00,/a/", "line 5: .* another order"),
         (CLEAN + ",2026-03-14,/a/", "line 4: the session is missing"),

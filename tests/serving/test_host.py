@@ -1,14 +1,18 @@
 import logging
 import threading
+from io import BytesIO
 
 import pytest
 from asgiref.sync import async_to_sync
 from django.contrib.auth import get_user_model
 from django.db import connection
+from django.http import FileResponse, StreamingHttpResponse
 from django.test import AsyncClient
 from django.urls import set_script_prefix
 
 from recommender_app import recommend
+from recommender_app.catalogue.addresses import parse
+from recommender_app.middleware import RecommenderMiddleware
 from recommender_app.models import Fault, Page, Status
 from recommender_app.serving.worker import worker
 from recommender_app.testing import recommender_enabled
@@ -31,10 +35,12 @@ def test_box_takes_no_query_and_leaves_session_and_user_alone(delivery, sync, dj
     assert not member.response.wsgi_request.session.accessed
 
 
-@pytest.mark.parametrize("url", ["/stream/", "/file/"])
-def test_streamed_response_is_passed_on_unread(delivery, sync, url):
-    response = Visitor().get(url)
-    assert b"".join(response.streaming_content) in (b"<p>one two</p>", b"<p>file</p>")
+@pytest.mark.parametrize("kind", [StreamingHttpResponse, FileResponse])
+def test_streamed_response_is_passed_on_unread(delivery, sync, rf, kind):
+    source = BytesIO(b"<p>one two</p>")
+    response = RecommenderMiddleware(lambda request: kind(source, content_type="text/html"))(rf.get("/a/"))
+    assert source.tell() == 0
+    assert response.getvalue() == b"<p>one two</p>"
     assert not response.cookies
 
 
@@ -113,8 +119,6 @@ def test_under_a_test_runner_nothing_starts_or_is_recorded(delivery, learn, djan
 
 
 def test_views_are_recorded_before_there_is_a_model(delivery, db):
-    from recommender_app.catalogue.addresses import parse
-
     Page.objects.create(path="/a/", key=parse("/a/").key)
     with recommender_enabled() as sync:
         assert Visitor().open("/a/") == []

@@ -6,7 +6,7 @@ from django.apps import apps
 from recommender_app.models import Fault, Page
 from recommender_app.tracking import recorder
 from recommender_app.tracking.trail import COOKIE
-from tests.helpers import BROWSER, GOOGLEBOT, Visitor, live_views, tips_in
+from tests.helpers import BROWSER, GOOGLEBOT, Visitor, live_views, report_for, tips_in
 
 IMPERSONAL = ["/a/", "/b/", "/c/"]
 
@@ -206,3 +206,22 @@ def test_overflow_is_counted(delivery, sync, monkeypatch):
     sync()
     assert len(live_views()) == 2
     assert Fault.objects.get(activity="buffering views").count == 3
+
+
+def test_correction_finds_its_view_after_another_tab_replaced_the_cookie(sync):
+    tab, other_tab = Visitor(), Visitor()
+    report = report_for(tab.get("/h/").text, "/h/")
+    answer = tab.report(report).json()
+    other_tab.open("/g/")
+    other_tab.report(report | {"kept": True, "session": answer["session"]})
+    sync()
+    assert len(live_views()) == 2
+
+
+@pytest.mark.parametrize(("query", "clicks"), [("?q=stairs", 0), ("?utm_source=mail&fbclid=1", 1)])
+def test_search_result_that_is_also_a_tip_is_no_click(delivery, sync, query, clicks):
+    visitor = Visitor()
+    visitor.open(f"/h/{query}")
+    visitor.open("/a/", referrer=f"/h/{query}")
+    sync()
+    assert sum(view.clicked for view in live_views()) == clicks

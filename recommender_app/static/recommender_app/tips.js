@@ -44,15 +44,16 @@
     };
     // The server takes its answer to be displayed, unless it hears otherwise.
     let kept = false;
-    const keep = () => {
+    const keep = (session) => {
       kept = true;
-      post({ ...report, kept });
+      post({ ...report, kept, session });
     };
-    addEventListener("pagehide", keep, { once: true });
+    const leave = () => keep("");
+    addEventListener("pagehide", leave, { once: true });
     const answer = await post(report);
-    removeEventListener("pagehide", keep);
+    removeEventListener("pagehide", leave);
     if (kept || answer.shown === undefined) return;
-    if (!swap(slots, answer.boxes)) return keep();
+    if (!swap(slots, answer.boxes)) return keep(answer.session);
     slots.forEach((slot) => (slot.dataset.shown = answer.shown));
   }
 
@@ -62,13 +63,14 @@
     // A second tag, or a fragment that was swapped in, runs this script again.
     if (previous === state.url) return;
     if (previous) return reportView(previous, !state.wentBack);
+    const { type, responseStatus } = performance.getEntriesByType("navigation")[0] ?? {};
+    if (responseStatus >= 400) return;
     addEventListener("pageshow", (event) => event.persisted && reportView("", false));
     addEventListener("click", () => (state.wentBack = false), true);
     addEventListener("popstate", () => {
       state.wentBack = true;
       state.url = pathOf(location);
     });
-    const type = performance.getEntriesByType("navigation")[0]?.type;
     reportView(ownPath(document.referrer), type !== "reload" && type !== "back_forward");
   }
 
