@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint messages
+.PHONY: demo test lint messages bench
 
 demo: $(VENV)/test-installed
 	DEMO_SITE="$(SITE)" DEMO_PORT="$(PORT)" $(BIN)/python manage.py demo
@@ -16,6 +16,9 @@ lint: $(VENV)/ci-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+
+bench: $(VENV)/bench-installed
+	$(BIN)/python -m benchmarks $(if $(SITE),--site "$(SITE)") $(ARGS)
 
 messages: $(VENV)/test-installed
 	cd recommender_app && ../$(BIN)/django-admin makemessages -l nl --no-location --no-obsolete --no-wrap

@@ -19,7 +19,7 @@ _cache_clearers: list[Callable[[], None]] = []
 class Conf:
     SITES: Sequence[str] = ()
     DELIVERY: str = "script"
-    STRATEGY: str = "exploratory"
+    STRATEGY: str = "blend"
     STRATEGY_OPTIONS: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     EXCLUDE: Sequence[str] = ()
     PAGE_PARAMETERS: Sequence[str] = ()

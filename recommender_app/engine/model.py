@@ -1,10 +1,15 @@
 """The model: immutable arrays, in which a page is its index."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
 
 from recommender_app.engine.arrays import Floats, Ints, Rows, Strings
 
 NOWHERE = -1
+LONGEST_TRAIL = 20
 SESSION_GAP = 30 * 60  # seconds of silence that end a session
 
 
@@ -15,13 +20,17 @@ class Pages:
     titles: Strings
     groups: Ints  # one number for each site and language; tips never leave their group
     links: Rows  # true where a page links to another only from a site-wide menu
-    index_by_id: Ints  # an alias's id leads to the page that it stands for
+    index_by_id: Ints  # an alias's id leads to the page that it stands for; the first and last lead nowhere
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def index_of(self, page_id: int) -> int:
         return int(self.index_by_id.item(page_id)) if page_id < len(self.index_by_id) else NOWHERE
+
+    def indexes_of(self, page_ids: Sequence[int]) -> list[int]:
+        indexes: list[int] = self.index_by_id.take(page_ids, mode="clip").tolist()
+        return indexes
 
 
 @dataclass(frozen=True)
@@ -51,8 +60,48 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Neighbours:
+    """For each row a fixed number of pages, strongest first, padded with the row's own page."""
+
+    pages: Ints
+    values: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What `blend` knows. Evidence comes in words of eight bytes, laid out as `engine.evidence` says."""
+
+    ahead: Neighbours  # of the current page, without the pages that it links to
+    around: Neighbours  # of an earlier page
+    closeness: Floats  # one number for each entry of `around`
+    context_keys: Ints  # ascending; each stands for the current page and one earlier page
+    after_context: Neighbours
+    page_words: Ints
+    vectors: Floats  # from text and links
+
+
+@dataclass(frozen=True)
+class Network:
+    """Scores are max(evidence @ first, floor) @ second. The last unit has no floor, so it is linear."""
+
+    first: Floats
+    floor: Floats
+    second: Floats
+
+
+@dataclass(frozen=True)
+class Blending:
+    evidence: Evidence
+    network: Network
+    overlap: Neighbours  # what showing the row's page takes off each other page's score
+    landing: Neighbours  # the box for a trail of one page, with the column of each tip's strongest evidence
+    trials: Neighbours  # a new page, and in how many of four boxes it gets the last place
+
+
+@dataclass(frozen=True)
 class Model:
     pages: Pages
     addresses: Addresses
     usage: Usage
     similar: Rows  # TF-IDF cosine, for each page's closest pages
+    blending: Blending

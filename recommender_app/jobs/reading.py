@@ -1,29 +1,20 @@
-"""Reads the catalogue and the views into the engine's arrays."""
+"""Reads the catalogue into the engine's arrays."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
-from django.db import connections
 
 from recommender_app.catalogue.addresses import is_excluded, readable, site_salt, sites
 from recommender_app.catalogue.directory import Directory
 from recommender_app.catalogue.store import link_keys
 from recommender_app.engine.arrays import Ints, Strings
+from recommender_app.engine.building.assembly import Catalogue
 from recommender_app.engine.building.links import link_rows
-from recommender_app.engine.building.sessions import Sessions
 from recommender_app.engine.model import NOWHERE, Addresses, Pages
-from recommender_app.models import Page, Status, View, database
+from recommender_app.models import Page, State, Status, database
 
-SESSION_IDS = 2**63
 PAGES_PER_QUERY = 500
-
-
-@dataclass(frozen=True)
-class Catalogue:
-    pages: Pages
-    addresses: Addresses
 
 
 def read_catalogue() -> Catalogue | None:
@@ -35,7 +26,7 @@ def read_catalogue() -> Catalogue | None:
         return None
     directory = Directory.read()
     ids = np.array([row.pk for row in rows], np.int32)
-    index_by_id = np.full(max([*directory.pages, rows[-1].pk]) + 1, NOWHERE, np.int32)
+    index_by_id = np.full(max([*directory.pages, rows[-1].pk]) + 2, NOWHERE, np.int32)
     index_by_id[ids] = np.arange(len(ids))
     index_by_id[list(directory.pages)] = index_by_id[list(directory.pages.values())]
     addresses = _addresses(directory, index_by_id)
@@ -50,7 +41,8 @@ def read_catalogue() -> Catalogue | None:
         groups,
     )
     paths, titles = Strings.of(row.path for row in rows), Strings.of(row.title for row in rows)
-    return Catalogue(Pages(ids, paths, titles, groups, links, index_by_id), addresses)
+    newcomers = np.flatnonzero(ids > (State.read().last_settled_page or ids[-1]))
+    return Catalogue(Pages(ids, paths, titles, groups, links, index_by_id), addresses, newcomers)
 
 
 def read_texts(pages: Pages) -> Iterator[str]:
@@ -60,17 +52,6 @@ def read_texts(pages: Pages) -> Iterator[str]:
         texts = dict(Page.objects.using(database()).filter(pk__in=ids).values_list("pk", "text"))
         for index, page_id in enumerate(ids, start):
             yield f"{pages.titles[index]} {texts.get(page_id) or readable(pages.paths[index])}"
-
-
-def read_shard(shard: int, shards: int, index_by_id: Ints) -> Sessions:
-    """One of several parts of the views, each made of whole sessions."""
-    first, last = SESSION_IDS * shard // shards, SESSION_IDS * (shard + 1) // shards - 1
-    views = View.objects.filter(session__range=(first, last), page__lt=len(index_by_id))
-    query = views.values_list("session", "time", "page", "clicked").query
-    with connections[database()].cursor() as cursor:
-        cursor.execute(*query.get_compiler(database()).as_sql())
-        rows = np.fromiter(cursor, "i8,i8,i4,?")
-    return Sessions.cut(rows["f0"], rows["f1"], index_by_id[rows["f2"]], rows["f3"])
 
 
 def _addresses(directory: Directory, index_by_id: Ints) -> Addresses:

@@ -10,6 +10,8 @@ class Build(models.Model):
     version = models.BigIntegerField()  # State.version when the catalogue was read
     pages = models.IntegerField()
     views = models.BigIntegerField()
+    last_page = models.BigIntegerField()  # the highest page id
+    objection = models.TextField(blank=True)  # why the rebuild did not put it live
 
     class Meta:
         default_permissions = ()

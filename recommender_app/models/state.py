@@ -17,6 +17,7 @@ class State(models.Model):
     # A version number returns after a rollback or a restored backup. A stamp does not.
     stamp = models.UUIDField(default=uuid4)
     live = models.ForeignKey(Build, models.PROTECT, null=True, related_name="+")
+    last_settled_page = models.BigIntegerField(default=0)  # a higher id came after the first model
     last_look = models.FloatField(default=0)  # when a worker last looked for new pages
 
     class Meta:

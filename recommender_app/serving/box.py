@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from django.template.loader import render_to_string
+from django.conf import settings
+from django.template.loader import get_template, render_to_string
 from django.templatetags.static import static
 from django.utils import translation
 from django.utils.html import format_html
@@ -12,11 +14,13 @@ from django.utils.html import format_html
 from recommender_app.conf import cached_per_settings
 from recommender_app.engine.strategies import Pick
 from recommender_app.serving.snapshot import Snapshot
-from recommender_app.serving.tips import describe
+from recommender_app.serving.tips import Tip, describe
 from recommender_app.signing import seal, unseal
 
 DEFAULT_TEMPLATE = "recommender_app/box.html"
+STOCK_TEMPLATE = Path(__file__).parents[1] / "templates" / DEFAULT_TEMPLATE
 PURPOSE = "box 1"
+GAP = "\0"
 
 
 class Box(NamedTuple):
@@ -28,12 +32,28 @@ class Box(NamedTuple):
     language: str | None
 
     def render(self, snapshot: Snapshot | None, picks: Sequence[Pick]) -> str:
-        if not snapshot or not picks[: self.size]:
+        picks = picks[: self.size]
+        if not snapshot or not snapshot.loaded or not picks:
             return ""
+        if form := _stock_form(self, len(picks)):
+            escaped = snapshot.loaded.escaped
+            return form % tuple([text for pick in picks for text in escaped(pick.page)])
         with translation.override(self.language):
-            tips = describe(snapshot, picks[: self.size])
-            heading = translation.gettext("Tip! See also") if self.heading is None else self.heading
-            return render_to_string(self.template, {"tips": tips, "heading": heading})
+            return self.render_tips(describe(snapshot, picks))
+
+    def render_tips(self, tips: Sequence[Tip]) -> str:
+        heading = translation.gettext("Tip! See also") if self.heading is None else self.heading
+        return render_to_string(self.template, {"tips": tips, "heading": heading})
+
+
+@cached_per_settings(256)
+def _stock_form(box: Box, count: int) -> str | None:
+    """Our own template, rendered once with gaps for the addresses and titles. A site's own may do anything."""
+    template: Any = get_template(box.template)
+    if settings.DEBUG or Path(template.origin.name) != STOCK_TEMPLATE or GAP in (box.heading or ""):
+        return None
+    with translation.override(box.language):
+        return box.render_tips([Tip(GAP, GAP, "")] * count).replace("%", "%%").replace(GAP, "%s")
 
 
 @cached_per_settings(256)
@@ -47,5 +67,7 @@ def box_from(token: str) -> Box | None:
     return Box(*json.loads(payload)) if payload else None
 
 
-def stylesheet() -> str:
+@cached_per_settings(8)
+def stylesheet(script_prefix: str) -> str:
+    """The address of a static file may depend on where the site is mounted."""
     return format_html('<link rel="stylesheet" href="{}">', static("recommender_app/tips.css"))

@@ -7,12 +7,15 @@ from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse
 from django.middleware.gzip import GZipMiddleware
+from django.urls import get_script_prefix
 from django.utils.text import compress_string
 
 from recommender_app.catalogue.addresses import Address, has_own_query, parse
 from recommender_app.serving import script, visits
 from recommender_app.serving.box import Box, box_from, box_token, stylesheet
 from recommender_app.serving.visits import Outcome, Visit
+from recommender_app.serving.worker import worker
+from recommender_app.tracking.cookie import set_cookie
 from recommender_app.tracking.visitors import is_person, is_prefetch, opens_a_page
 
 MARKER = re.compile(rb"<!--kijkook:([\w-]+):-->")
@@ -46,14 +49,15 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
     response.content = content
     if response.has_header("Content-Length"):
         response["Content-Length"] = str(len(content))
-    visits.set_cookie(request, response, outcome, "/")
+    set_cookie(request, response, outcome.cookie, "/")
 
 
 def _outcome(request: HttpRequest, address: Address | None, size: int) -> Outcome:
     if address and is_person(request) and opens_a_page(request):
         by_link = False if has_own_query(request.META.get("HTTP_REFERER", "")) else None
         return visits.attend(request, Visit(address, _referrer(request), secrets.randbits(63), size, by_link))
-    return visits.impersonal(address, size)
+    snapshot = worker().live.trusted()
+    return visits.impersonal(snapshot, snapshot.page_id(address) if snapshot else None, size)
 
 
 def _referrer(request: HttpRequest) -> Address | None:
@@ -70,7 +74,7 @@ def _referrer(request: HttpRequest) -> Address | None:
 
 def _html(box: Box | None, outcome: Outcome) -> str:
     html = box.render(outcome.snapshot, outcome.picks) if box else ""
-    return f'{stylesheet()}<div class="recommender-slot">{html}</div>' if html else ""
+    return f'{stylesheet(get_script_prefix())}<div class="recommender-slot">{html}</div>' if html else ""
 
 
 def _make_private(response: HttpResponse) -> None:

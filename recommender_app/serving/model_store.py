@@ -13,16 +13,19 @@ from pathlib import Path
 from recommender_app.conf import conf
 from recommender_app.engine.model import Model
 from recommender_app.engine.packing import pack, unpack
-from recommender_app.models import Build, BuildChunk, announcing, database
+from recommender_app.models import Build, BuildChunk, State, announcing, database
 
 CHUNK_BYTES = 2 * 2**20
 BUILDS_KEPT = 3
 STALE_FILE_SECONDS = 3600
 
 
-def save(model: Model, version: int, views: int) -> Build:
+def save(model: Model, version: int, views: int, objection: str = "") -> Build:
     """Store a model without putting it live. Each chunk commits by itself, so no lock is held for long."""
-    build = Build.objects.create(version=version, pages=len(model.pages), views=views)
+    ids = model.pages.ids
+    build = Build.objects.create(
+        version=version, pages=len(ids), views=views, last_page=ids.item(-1), objection=objection
+    )
     digest = sha256()
     for chunk in _chunks(model):
         digest.update(chunk)
@@ -35,9 +38,13 @@ def save(model: Model, version: int, views: int) -> Build:
 def put_live(build: Build) -> None:
     with announcing() as state:
         state.live = build
+        state.last_settled_page = state.last_settled_page or build.last_page
+
+
+def remove_old_builds() -> None:
     finished = Build.objects.using(database()).exclude(digest="").order_by("-pk")
     oldest_kept = min(finished.values_list("pk", flat=True)[:BUILDS_KEPT])
-    for old in Build.objects.filter(pk__lt=oldest_kept).exclude(pk=build.pk):
+    for old in Build.objects.filter(pk__lt=oldest_kept).exclude(pk=State.read().live_id or 0):
         for chunk_id in old.chunks.values_list("pk", flat=True):
             BuildChunk.objects.filter(pk=chunk_id).delete()
         old.delete()

@@ -1,9 +1,11 @@
 """Script delivery: the page holds the impersonal box, and a script posts the view for the personal one."""
 
 import json
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.templatetags.static import static
@@ -14,9 +16,11 @@ from recommender_app.catalogue.addresses import Address, has_own_query, hash63, 
 from recommender_app.conf import cached_per_settings, conf
 from recommender_app.serving import visits
 from recommender_app.serving.box import Box, box_from, box_token, stylesheet
+from recommender_app.serving.snapshot import REMEMBERED, Snapshot
 from recommender_app.serving.visits import Outcome, Visit
 from recommender_app.serving.worker import worker
 from recommender_app.signing import seal, unseal
+from recommender_app.tracking.cookie import set_cookie
 from recommender_app.tracking.trail import MOST_TIPS
 from recommender_app.tracking.visitors import is_person
 
@@ -50,12 +54,24 @@ def endpoint_path() -> str | None:
 
 def markup(box: Box, address: Address | None) -> str:
     """What the tag writes. It is the same for every visitor."""
-    html, shown = "", ""
-    with worker().faults.contained("making a box"):
-        outcome = visits.impersonal(address, box.size)
-        html, shown = box.render(outcome.snapshot, outcome.picks), _shown_token(outcome)
     opening, closing = _frame(box, get_script_prefix())
-    return f'{opening} data-shown="{shown}">{html}{closing}'
+    with worker().faults.contained("making a box"):
+        snapshot = worker().live.trusted()
+        if snapshot and (page_id := snapshot.page_id(address)):
+            return opening + _impersonal(snapshot, box, page_id) + closing
+    return f'{opening} data-shown="">{closing}'
+
+
+def _impersonal(snapshot: Snapshot, box: Box, page_id: int) -> str:
+    made = snapshot.markups.get((box, page_id))
+    if made is None:
+        outcome = visits.impersonal(snapshot, page_id, box.size)
+        made = f' data-shown="{_shown_token(outcome)}">{box.render(snapshot, outcome.picks)}'
+        if len(snapshot.markups) >= REMEMBERED:
+            snapshot.markups.clear()
+        if not settings.DEBUG:  # where templates are edited while the server runs
+            snapshot.markups[box, page_id] = made
+    return made
 
 
 @cached_per_settings(256)
@@ -66,7 +82,7 @@ def _frame(box: Box, script_prefix: str) -> tuple[str, str]:
         static("recommender_app/tips.js"),
         reverse("recommender_app:view"),
     )
-    return (stylesheet() if box.size else "") + opening, closing
+    return (stylesheet(script_prefix) if box.size else "") + opening, closing
 
 
 def answer(request: HttpRequest) -> HttpResponse:
@@ -93,7 +109,7 @@ def _attend(request: HttpRequest, report: Report) -> HttpResponse:
         key=hash63(report.id),
         size=max((box.size for box in boxes), default=0) if can_swap else 0,
         by_link=report.link and not has_own_query(report.referrer),
-        standing=_shown_ids(report.shown),
+        standing=partial(_shown_ids, report.shown),
         is_correction=report.kept,
         session=int(unseal(SESSION, report.session) or 0) if report.session else 0,
     )
@@ -104,7 +120,7 @@ def _attend(request: HttpRequest, report: Report) -> HttpResponse:
         body = {"boxes": html, "shown": _shown_token(outcome)}
         body["session"] = seal(SESSION, b"%d" % outcome.session)
     response = _response(200, body)
-    visits.set_cookie(request, response, outcome, request.path if conf().DELIVERY == "script" else "/")
+    set_cookie(request, response, outcome.cookie, request.path if conf().DELIVERY == "script" else "/")
     return response
 
 
@@ -139,7 +155,11 @@ def _read_report(request: HttpRequest) -> Report | None:
 
 
 def _shown_token(outcome: Outcome) -> str:
-    return seal(SHOWN, ",".join(map(str, visits.page_ids(outcome))).encode()) if outcome.picks else ""
+    return (
+        seal(SHOWN, ",".join(map(str, visits.page_ids(outcome.snapshot, outcome.picks))).encode())
+        if outcome.picks
+        else ""
+    )
 
 
 def _shown_ids(tokens: list[str]) -> list[int]:

@@ -1,22 +1,26 @@
 """Everything that making a box needs, as read from the database at one moment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from html import escape
 
 import numpy as np
 from django.db.models import Q
 
-from recommender_app.catalogue.addresses import Address, address_hash
+from recommender_app.catalogue.addresses import Address, address_hash, parse
 from recommender_app.engine.model import NOWHERE, Model
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import Build, Page, Push, State, Status, database
 
+REMEMBERED = 10_000  # pages or addresses in each of a worker's caches
 
-class Loaded(NamedTuple):
-    build: Build
-    model: Model
+
+class Loaded:
+    def __init__(self, build: Build, model: Model) -> None:
+        self.build, self.model, pages = build, model, model.pages
+        self.label = label = lru_cache(REMEMBERED)(lambda page: (pages.paths[page], pages.titles[page]))
+        self.escaped = lru_cache(REMEMBERED)(lambda page: tuple(map(escape, label(page))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +30,15 @@ class Snapshot:
     rules: Rules
     # Addresses whose status changed since the model was built, as in Addresses.ids; None if gone.
     changes: dict[int, int | None] = field(default_factory=dict)
+    # Impersonal boxes that were made from this snapshot.
+    markups: dict[Hashable, str] = field(default_factory=dict)
 
     @cached_property
     def find(self) -> Callable[[Address | None], int | None]:
         """The id of the public page that an address stands for, negative if it only redirects there."""
         changes, addresses = self.changes, self.loaded and self.loaded.model.addresses
 
-        @lru_cache(8192)
+        @lru_cache(REMEMBERED)
         def find(address: Address | None) -> int | None:
             if address is None:
                 return None
@@ -42,6 +48,14 @@ class Snapshot:
             return addresses.find(hashed) if addresses else None
 
         return find
+
+    @cached_property
+    def index_at(self) -> Callable[[str], int]:
+        """The page of the model that a URL stands for."""
+        find, pages = self.find, self.loaded and self.loaded.model.pages
+        return lru_cache(REMEMBERED)(
+            lambda url: pages.index_of(abs(find(parse(url)) or 0)) if pages else NOWHERE
+        )
 
     def page_id(self, address: Address | None) -> int | None:
         """The public page that a visitor at this address sees.

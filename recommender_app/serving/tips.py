@@ -2,29 +2,31 @@
 
 from asyncio import get_running_loop
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.module_loading import import_string
 from django.utils.translation import get_language, gettext, gettext_noop
 
-from recommender_app.catalogue.addresses import parse
 from recommender_app.conf import cached_per_settings, conf
-from recommender_app.engine.model import NOWHERE
-from recommender_app.engine.strategies import BUILT_IN, Guarded, Pick, Step, Strategy, choose
+from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
+from recommender_app.engine.strategies import BUILT_IN, Guarded, Pick, Strategy, Trail, choose
 from recommender_app.engine.strategies.base import Why
 from recommender_app.serving.live import POLL_SECONDS
 from recommender_app.serving.snapshot import Snapshot
 from recommender_app.serving.worker import worker
-from recommender_app.tracking.trail import MOST_STEPS
 
-ASSUMED_STEP_SECONDS = 30
 REASONS: dict[str, str] = {
     Why.PUSHED: gettext_noop("pushed"),
     Why.POPULAR: gettext_noop("often read"),
     Why.SIMILAR: gettext_noop("similar text"),
     Why.INTEREST: gettext_noop("close to what you read"),
     Why.VARIETY: gettext_noop("something different"),
+    Why.LINKED_NEARBY: gettext_noop("linked nearby"),
+    Why.NEW: gettext_noop("new"),
+    Why.READ_AFTER: gettext_noop("often read after %(page)s"),
+    Why.READ_WITH: gettext_noop("often read with %(page)s"),
 }
 
 
@@ -44,33 +46,32 @@ def recommend(urls: Sequence[str], count: int = 3, strategy: str | None = None) 
     chosen, snapshot = strategy_named(strategy), _current_snapshot()
     if not snapshot or not snapshot.loaded:
         return []
-    index_of = snapshot.loaded.model.pages.index_of
-    steps: list[Step] = []
-    page = NOWHERE
-    for url in urls:
-        page = index_of(abs(snapshot.find(parse(url)) or 0))
-        if page != NOWHERE and not (steps and steps[-1].page == page):
-            steps.append(Step(page, len(steps) * ASSUMED_STEP_SECONDS))
-    return (
-        describe(snapshot, picks_for(snapshot, steps[-MOST_STEPS:], count, chosen)) if page != NOWHERE else []
-    )
-
-
-def picks_for(
-    snapshot: Snapshot, steps: Sequence[Step], count: int, strategy: Strategy | None = None
-) -> list[Pick]:
-    if not snapshot.loaded or not steps or count <= 0:
+    pages = list(map(snapshot.index_at, urls))
+    if not pages or pages[-1] == NOWHERE:
         return []
-    return choose(strategy or strategy_named(None), snapshot.loaded.model, steps, snapshot.rules, count)
+    pages = [page for page, _ in groupby(page for page in pages if page != NOWHERE)]
+    return describe(snapshot, picks_for(snapshot, Trail(pages[-LONGEST_TRAIL:]), count, chosen))
+
+
+def picks_for(snapshot: Snapshot, trail: Trail, count: int, strategy: Strategy | None = None) -> list[Pick]:
+    if not snapshot.loaded or count <= 0:
+        return []
+    return choose(strategy or strategy_named(None), snapshot.loaded.model, trail, snapshot.rules, count)
 
 
 def describe(snapshot: Snapshot, picks: Sequence[Pick]) -> list[Tip]:
     if not snapshot.loaded:
         return []
-    pages, language = snapshot.loaded.model.pages, get_language()
-    return [
-        Tip(pages.paths[pick.page], pages.titles[pick.page], _reason(pick.why, language)) for pick in picks
-    ]
+    label, language, tips = snapshot.loaded.label, get_language(), []
+    for page, why, source in picks:
+        if source == NOWHERE or why not in REASONS:
+            reason = _reason(why, language)
+        elif snapshot.rules.blocked.item(source):  # its title may no longer be public
+            reason = _reason(Why.INTEREST, language)
+        else:
+            reason = _reason(why, language) % {"page": label(source)[1]}
+        tips.append(Tip(*label(page), reason))
+    return tips
 
 
 @cached_per_settings(256)

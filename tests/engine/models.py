@@ -3,32 +3,38 @@
 import numpy as np
 
 from recommender_app.engine.arrays import Strings
-from recommender_app.engine.building.counts import Counts
+from recommender_app.engine.building.assembly import Catalogue, build_model
+from recommender_app.engine.building.counts import Counts, Period
 from recommender_app.engine.building.links import link_rows
-from recommender_app.engine.building.matrices import to_rows
 from recommender_app.engine.building.sessions import Sessions
-from recommender_app.engine.building.text import similar_pages
-from recommender_app.engine.model import Addresses, Model, Pages
+from recommender_app.engine.model import Addresses, Pages
 from recommender_app.engine.strategies import Rules
 
 
-def sessions_of(lists):
+def sessions_of(lists, clicked=(), seconds_apart=30):
+    """`clicked` has a flag for each view, or a page whose every view came from a tip."""
     ids = np.array([number for number, pages in enumerate(lists) for _ in pages], np.int64)
     pages = np.array([page for pages in lists for page in pages], np.int32)
-    return Sessions.cut(ids, np.arange(len(ids)) * 30_000, pages, np.zeros(len(ids), bool))
+    by_tip = np.array(clicked, bool) if len(clicked) == len(ids) else np.isin(pages, clicked)
+    return Sessions.cut(ids, np.arange(len(ids)) * seconds_apart * 1000, pages, by_tip)
 
 
-def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None):
+def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None, newcomers=(), shown=None):
     def targets(by_page):
         return [np.array((by_page or {}).get(page, []), np.int32) for page in range(size)]
 
     ids = np.arange(size, dtype=np.int32)
     groups = np.array(groups or [0] * size, np.int32)
     names = Strings.of(f"/{page}/" for page in ids)
-    pages = Pages(ids, names, names, groups, link_rows(targets(links), targets(menus), groups), ids)
-    similar = similar_pages(texts or [f"topic{page % 3} page{page}" for page in ids], groups)
-    usage = Counts.of(sessions_of(sessions), size).usage()
-    return Model(pages, Addresses(ids.astype(np.int64), ids), usage, to_rows(similar, np.float32))
+    pages = Pages(
+        ids, names, names, groups, link_rows(targets(links), targets(menus), groups), np.append(ids, -1)
+    )
+    catalogue = Catalogue(pages, Addresses(ids.astype(np.int64), ids), np.array(newcomers, np.int32))
+    texts = texts or [f"topic{page % 3} page{page}" for page in ids]
+    sessions = sessions if isinstance(sessions, Sessions) else sessions_of(sessions)
+    period = Period(0, int(sessions.times.max(initial=0)))
+    counts = Counts.of(sessions, np.zeros(size, np.int64) if shown is None else shown, period)
+    return build_model(catalogue, texts, counts, Sessions.newest_first([sessions]), period)
 
 
 def rules_of(model, blocked=(), pushes=None):

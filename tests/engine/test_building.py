@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from recommender_app.engine.building.counts import Counts
+from recommender_app.engine.building.counts import Counts, Period
 from recommender_app.engine.building.sessions import LONGEST_SESSION, Sessions
 from recommender_app.engine.packing import pack, unpack
 from tests.engine.models import model_of, random_sessions, sessions_of
@@ -27,9 +27,11 @@ def test_endless_session_counts_as_several():
 @pytest.mark.parametrize("seed", range(5))
 def test_counts_of_shards_add_up(seed):
     sessions = random_sessions(random.Random(seed), 20, 100)
-    whole = Counts.of(sessions_of(sessions), 20)
-    parts = Counts.of(sessions_of(sessions[:30]), 20) + Counts.of(sessions_of(sessions[30:]), 20)
-    assert (whole.together != parts.together).nnz == 0
+    every, shown, period = sessions_of(sessions, seconds_apart=1700), np.zeros(20, int), Period(0, 6 * 10**8)
+    whole, *shards = (Counts.of(every.take(np.r_[part]), shown, period) for part in np.s_[:100, :30, 30:100])
+    parts = shards[0] + shards[1]
+    assert (whole.together != parts.together).nnz == (whole.movement.later != parts.movement.later).nnz == 0
+    assert whole.movement.lately.tolist() == parts.movement.lately.tolist()
     assert whole.together[3, 5] == sum(3 in session and 5 in session for session in sessions)
 
 

@@ -1,11 +1,12 @@
 import random
 import statistics
+from collections import namedtuple
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from recommender_app.engine.strategies import Step
+from recommender_app.engine.strategies import Trail
 from recommender_app.engine.strategies.exploratory import FAR, Exploratory, normalise, threshold
 from tests.engine.models import model_of, random_sessions, rules_of
 
@@ -25,7 +26,12 @@ class WithTable2(Exploratory):
         return others, np.array(TABLE_2[page])[others]
 
 
-def pages(strategy, model, trail, count=3, **rules):
+Step = namedtuple("Step", "page time shown", defaults=(0, None))
+
+
+def pages(strategy, model, steps, count=3, **rules):
+    visited, times, shown = zip(*steps, strict=True)
+    trail = Trail(list(visited), times, shown.__getitem__)
     return [pick.page for pick in strategy(model, trail, rules_of(model, **rules), count)]
 
 
@@ -39,7 +45,7 @@ def test_table_3_of_the_paper():
     assert updated.round(10).tolist() == [2.0, 4.0, 4.0, 0.2, 4.1]
     assert normalised.round(10).tolist() == [2.8, 4.8, 4.8, 1.0, 4.9]
     assert round(threshold(normalised), 10) == 3.28
-    assert strategy.select(model, normalised, [Step(A)], rules_of(model), 2) == [E, B]
+    assert strategy.select(model, normalised, Trail([A]), rules_of(model), 2) == [E, B]
 
 
 def dense_tips(size, sessions, links, trail, pushes, deltas, count):

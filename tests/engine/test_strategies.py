@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from recommender_app.engine.strategies import BUILT_IN, Guarded, Pick, Step, choose
+from recommender_app.engine.strategies import BUILT_IN, Guarded, Pick, Trail, choose
 from tests.engine.models import model_of, random_sessions, rules_of
 
 
@@ -14,8 +14,9 @@ def name(request):
 
 
 def tips(name, model, trail, count=3, **rules):
-    steps = [Step(page, 30 * place) for place, page in enumerate(trail)]
-    return [pick.page for pick in choose(BUILT_IN[name](), model, steps, rules_of(model, **rules), count)]
+    return [
+        pick.page for pick in choose(BUILT_IN[name](), model, Trail(trail), rules_of(model, **rules), count)
+    ]
 
 
 def test_one_page_site_has_no_tips(name):
@@ -75,4 +76,4 @@ def test_menu_pages_stay_out_while_there_are_others(name):
 def test_own_strategy_is_held_to_the_rules():
     model = model_of(6, links={0: [1]})
     careless = Guarded(lambda *args: [Pick(page, "mine") for page in (0, 1, 2, 3, 3, 4, 5)])
-    assert [pick.page for pick in careless(model, [Step(0)], rules_of(model, blocked=[2]), 2)] == [3, 4]
+    assert [pick.page for pick in careless(model, Trail([0]), rules_of(model, blocked=[2]), 2)] == [3, 4]

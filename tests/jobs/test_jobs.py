@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from recommender_app import recommend
-from recommender_app.jobs import prune, rebuild
+from recommender_app.jobs import prune, shards
 from recommender_app.models import Build, BuildChunk, State, View
 from recommender_app.serving import model_store
 from tests.helpers import RANKED_SESSIONS, run, write_sessions
@@ -35,7 +35,7 @@ def test_rebuild_that_dies_leaves_the_live_model(learned, monkeypatch):
 
 def test_shards_and_chunks_give_the_same_model(learned, monkeypatch):
     whole = State.read().live
-    monkeypatch.setattr(rebuild, "VIEWS_PER_SHARD", 7)
+    monkeypatch.setattr(shards, "VIEWS_PER_SHARD", 7)
     monkeypatch.setattr(model_store, "CHUNK_BYTES", 1000)
     run("recommender_rebuild")
     assert State.read().live != whole

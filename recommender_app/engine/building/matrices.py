@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_array
 
-from recommender_app.engine.arrays import Bools, Ints, Rows, starts_of
+from recommender_app.engine.arrays import Bools, Floats, Ints, Rows, starts_of
 
 
 def to_rows(matrix: csr_array, dtype: DTypeLike) -> Rows:
@@ -17,6 +17,11 @@ def to_rows(matrix: csr_array, dtype: DTypeLike) -> Rows:
         matrix.indices.astype(np.int32, copy=False),
         matrix.data.astype(dtype, copy=False),
     )
+
+
+def to_matrix(rows: Rows) -> csr_array:
+    size = len(rows.starts) - 1
+    return csr_array((rows.values, rows.columns, rows.starts.astype(np.int32)), shape=(size, size))
 
 
 def summed(rows: Ints, columns: Ints, values: NDArray[Any], shape: tuple[int, int]) -> csr_array:
@@ -46,6 +51,39 @@ def largest_per_row(matrix: csr_array, count: int) -> csr_array:
         if end - start > count:
             keep[start + matrix.data[start:end].argpartition(-count)[:-count]] = False
     return only(matrix, keep)
+
+
+def divided(matrix: csr_array, by_row: Floats) -> csr_array:
+    data = matrix.data.astype(np.float32) / np.repeat(by_row.astype(np.float32), np.diff(matrix.indptr))
+    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def shares(matrix: csr_array, smoothing: float = 1e-9) -> csr_array:
+    """Each entry as a share of its row."""
+    return divided(matrix, matrix.sum(axis=1) + smoothing)
+
+
+def strongest(matrix: csr_array, width: int, padding: Ints) -> Ints:
+    """The columns of each row's largest entries, largest first, filled up with that row's `padding`."""
+    matrix = largest_per_row(matrix, width)
+    rows = row_numbers(matrix.indptr)
+    order = np.lexsort((matrix.indices, -matrix.data, rows))
+    columns = np.repeat(padding.astype(np.int32)[:, None], width, axis=1)
+    columns[rows, np.arange(matrix.nnz) - matrix.indptr[rows]] = matrix.indices[order]
+    return columns
+
+
+def values_at(matrix: csr_array, columns: Ints) -> Floats:
+    """Each row's entries at that row's `columns`. Unlike indexing, this needs no sorted matrix."""
+    values = np.zeros(columns.shape, np.float32)
+    dense = np.zeros(matrix.shape[1], np.float32)
+    indices, data = matrix.indices.astype(np.intp), matrix.data.astype(np.float32, copy=False)
+    for row, (start, end) in enumerate(pairwise(matrix.indptr.tolist())):
+        if start < end:
+            dense[indices[start:end]] = data[start:end]
+            dense.take(columns[row], out=values[row])
+            dense[indices[start:end]] = 0
+    return values
 
 
 def from_lists(lists: list[Ints], width: int) -> csr_array:

@@ -1,15 +1,20 @@
 """Stored views, put in order and cut into sessions."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from recommender_app.engine.arrays import Bools, Ints
+from recommender_app.engine.arrays import Bools, Ints, starts_of
 from recommender_app.engine.model import NOWHERE, SESSION_GAP
 
 # Pairs grow with the square of a session's length, so a longer one counts as several.
 LONGEST_SESSION = 100
+FARTHEST_LEAD = 12
+NEAREST_WEIGHT = 16  # of the page that comes next; each further step takes a fifth off
+NEARNESS = np.rint(NEAREST_WEIGHT * 0.8 ** np.arange(FARTHEST_LEAD)).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -36,3 +41,44 @@ class Sessions:
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    def __iter__(self) -> Iterator[tuple[list[int], list[bool]]]:
+        """Each session's pages, and whether a tip led to each."""
+        pages, clicked = self.pages.tolist(), self.clicked.tolist()
+        return ((pages[start:end], clicked[start:end]) for start, end in pairwise(self.starts.tolist()))
+
+    @property
+    def start_times(self) -> Ints:
+        return self.times[self.starts[:-1]]
+
+    def take(self, numbers: Ints) -> Self:
+        lengths = np.diff(self.starts)[numbers]
+        starts = starts_of(lengths)
+        views = np.arange(starts[-1]) + np.repeat(self.starts[numbers] - starts[:-1], lengths)
+        return type(self)(starts, self.pages[views], self.times[views], self.clicked[views])
+
+    @classmethod
+    def newest_first(cls, parts: Sequence[Self]) -> Self:
+        starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
+        columns = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ("pages", "times", "clicked")
+        )
+        joined = cls(starts, *columns)
+        return joined.take(np.argsort(-joined.start_times, kind="stable"))
+
+    def leads(self, size: int) -> tuple[Ints, Ints, Ints]:
+        """Pairs of a view and a later one of a page that the visitor found unaided, and their nearness.
+
+        Views that our own box caused are no evidence: counting them would make a tip confirm itself.
+        """
+        numbers = np.repeat(np.arange(len(self)), np.diff(self.starts))
+        is_found = np.zeros(len(numbers), bool)
+        is_found[np.unique(numbers * size + self.pages, return_index=True)[1]] = True
+        is_found &= ~self.clicked
+        by_distance = [
+            np.flatnonzero((numbers[distance:] == numbers[:-distance]) & is_found[distance:])
+            for distance in range(1, FARTHEST_LEAD + 1)
+        ]
+        sources = np.concatenate(by_distance)
+        skipped = np.repeat(np.arange(FARTHEST_LEAD), list(map(len, by_distance)))
+        return sources, sources + skipped + 1, NEARNESS[skipped]

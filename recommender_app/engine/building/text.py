@@ -17,9 +17,13 @@ PAGES_TIMES_PAGES_PER_WORD = 5_000_000
 BLOCK = 2000
 
 
-def similar_pages(texts: Iterable[str], groups: Ints) -> csr_array:
+def telling_words(texts: Iterable[str]) -> csr_array:
+    """A TF-IDF vector for each page."""
+    return largest_per_row(_tf_idf(texts), WORDS_PER_PAGE)
+
+
+def similar_pages(vectors: csr_array, groups: Ints) -> csr_array:
     """The TF-IDF cosine between each page and its closest pages in the same group."""
-    vectors = largest_per_row(_tf_idf(texts), WORDS_PER_PAGE)
     pages_per_word = max(NEIGHBOURS, PAGES_TIMES_PAGES_PER_WORD // len(groups))
     by_word = largest_per_row(vectors.T.tocsr(), pages_per_word)
     blocks = []

@@ -6,20 +6,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from recommender_app.engine.model import Model
-from recommender_app.engine.strategies.base import Pick, Rules, Step, Strategy
+from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail
 from recommender_app.engine.strategies.baselines import Popular, Similar
+from recommender_app.engine.strategies.blend import Blend
 from recommender_app.engine.strategies.exploratory import Exploratory
 
-__all__ = ["BUILT_IN", "Guarded", "Model", "Pick", "Rules", "Step", "Strategy", "choose"]
+__all__ = ["BUILT_IN", "Guarded", "Model", "Pick", "Rules", "Strategy", "Trail", "choose"]
 
 BUILT_IN: dict[str, Callable[..., Strategy]] = {
+    "blend": Blend,
     "exploratory": Exploratory,
     "popular": Popular,
     "similar": Similar,
 }
 
 
-def choose(strategy: Strategy, model: Model, trail: Sequence[Step], rules: Rules, count: int) -> list[Pick]:
+def choose(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
     """The strategy's tips, filled up from the site-wide menus where those leave too few pages."""
     picks = strategy(model, trail, rules, count)
     if len(picks) < count and _menus_leave_too_few(model, trail, rules, count):
@@ -29,8 +31,8 @@ def choose(strategy: Strategy, model: Model, trail: Sequence[Step], rules: Rules
     return picks
 
 
-def _menus_leave_too_few(model: Model, trail: Sequence[Step], rules: Rules, count: int) -> bool:
-    _, from_menu = model.pages.links.row(trail[-1].page)
+def _menus_leave_too_few(model: Model, trail: Trail, rules: Rules, count: int) -> bool:
+    _, from_menu = model.pages.links.row(trail.pages[-1])
     return bool(from_menu.any() and np.count_nonzero(rules.unvisited(model, trail)) < count)
 
 
@@ -40,7 +42,7 @@ class Guarded:
 
     strategy: Strategy
 
-    def __call__(self, model: Model, trail: Sequence[Step], rules: Rules, count: int) -> list[Pick]:
-        allowed = rules.allowed(model, trail[-1].page)
+    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+        allowed = rules.allowed(model, trail.pages[-1])
         picks = {pick.page: pick for pick in self.strategy(model, trail, rules, count)}
         return [pick for page, pick in picks.items() if page >= 0 and allowed[page]][:count]

@@ -1,20 +1,22 @@
 """What every strategy is given and gives back. Pages are indexes into the model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from recommender_app.engine.arrays import Bools, Floats
-from recommender_app.engine.model import NOWHERE, Model
+from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE, Model, Pages
 
 
-class Step(NamedTuple):
-    page: int
-    time: int = 0  # seconds
-    shown: Sequence[int] | None = None  # None stands for the box that the strategy itself would have made
+class Trail(NamedTuple):
+    pages: list[int]  # oldest first; the last is the current page
+    times: Sequence[int] = range(0, 30 * LONGEST_TRAIL, 30)  # in seconds, at least one for each page
+    # The tips that a step displayed. None stands for the box that the strategy itself would have made.
+    shown: Callable[[int], Sequence[int] | None] = lambda step: None
 
 
 class Why(StrEnum):
@@ -23,6 +25,10 @@ class Why(StrEnum):
     SIMILAR = "similar"
     INTEREST = "interest"
     VARIETY = "variety"
+    READ_AFTER = "read after"
+    READ_WITH = "read with"
+    LINKED_NEARBY = "linked nearby"
+    NEW = "new"
 
 
 class Pick(NamedTuple):
@@ -38,29 +44,36 @@ class Rules:
     menus_open: bool = False  # whether pages that only a site-wide menu links to may be tips
     _unblocked: dict[int, Bools] = field(default_factory=dict, init=False, repr=False)
 
+    @cached_property
+    def pushed_pages(self) -> list[int]:
+        return list(self.pushes)
+
+    @cached_property
+    def push_strengths(self) -> Floats:
+        return np.array(list(self.pushes.values()))
+
     def allowed(self, model: Model, current: int) -> Bools:
         """A fresh mask of the pages that may be tips on the current page."""
-        group = int(model.pages.groups.item(current))
-        if group not in self._unblocked:
-            self._unblocked[group] = (model.pages.groups == group) & ~self.blocked
-        allowed = self._unblocked[group].copy()
-        linked, from_menu = model.pages.links.row(current)
-        allowed[linked[~from_menu] if self.menus_open else linked] = False
-        allowed[current] = False
-        return allowed
+        return self.allowed_after(model.pages, [current])
 
-    def unvisited(self, model: Model, trail: Sequence[Step]) -> Bools:
+    def unvisited(self, model: Model, trail: Trail) -> Bools:
         """The same, less the pages of the trail."""
-        allowed = self.allowed(model, trail[-1].page)
-        for step in trail:
-            allowed[step.page] = False
+        return self.allowed_after(model.pages, trail.pages)
+
+    def allowed_after(self, pages: Pages, visited: Sequence[int]) -> Bools:
+        group = pages.groups.item(visited[-1])
+        if group not in self._unblocked:
+            self._unblocked[group] = (pages.groups == group) & ~self.blocked
+        allowed = self._unblocked[group].copy()
+        linked, from_menu = pages.links.row(visited[-1])
+        allowed.put(linked[~from_menu] if self.menus_open else linked, False)
+        allowed.put(visited, False)
         return allowed
 
     def pushed(self, interest: Floats, unit: float = 1.0) -> Floats:
         """A copy of `interest` with the pushes added."""
         interest = interest.astype(np.float64)
-        for page, strength in self.pushes.items():
-            interest[page] += strength * unit
+        interest[self.pushed_pages] += self.push_strengths * unit
         return interest
 
     def pick(self, page: int, why: str, source: int = NOWHERE) -> Pick:
@@ -68,5 +81,5 @@ class Rules:
 
 
 class Strategy(Protocol):
-    def __call__(self, model: Model, trail: Sequence[Step], rules: Rules, count: int) -> list[Pick]:
+    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         """At most `count` tips for the trail's last page. The same input gives the same tips."""

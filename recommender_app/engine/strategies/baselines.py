@@ -1,20 +1,19 @@
 """Two strategies to measure the others against."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from recommender_app.engine.arrays import best
 from recommender_app.engine.model import Model
-from recommender_app.engine.strategies.base import Pick, Rules, Step, Why
+from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
 
 
 @dataclass(frozen=True)
 class Popular:
     """The pages that occur in the most sessions."""
 
-    def __call__(self, model: Model, trail: Sequence[Step], rules: Rules, count: int) -> list[Pick]:
+    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         pages = best(rules.pushed(model.usage.share), rules.unvisited(model, trail), count)
         return [rules.pick(page, Why.POPULAR) for page in pages]
 
@@ -23,8 +22,8 @@ class Popular:
 class Similar:
     """The pages whose text is closest to the current page's."""
 
-    def __call__(self, model: Model, trail: Sequence[Step], rules: Rules, count: int) -> list[Pick]:
-        neighbours, cosines = model.similar.row(trail[-1].page)
+    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+        neighbours, cosines = model.similar.row(trail.pages[-1])
         scores = rules.pushed(np.zeros(len(model.pages)))
         scores[neighbours] += cosines
         pages = best(scores, rules.unvisited(model, trail) & (scores > 0), count)

@@ -9,7 +9,7 @@ import numpy as np
 
 from recommender_app.engine.arrays import Bools, Floats, Ints, best
 from recommender_app.engine.model import Model
-from recommender_app.engine.strategies.base import Pick, Rules, Step, Why
+from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
 
 # The paper only says "based on the median". This share gives its example's threshold.
 THRESHOLD_SHARE = 0.6
@@ -38,17 +38,18 @@ class Exploratory:
             elif not isinstance(value, int | float) or value < 0:
                 raise ValueError(f"{name} must be a number of 0 or more, not {value!r}.")
 
-    def __call__(self, model: Model, trail: Sequence[Step], rules: Rules, count: int) -> list[Pick]:
+    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         interest = self.initial_interest(model, rules)
         shown: Sequence[int] = ()
-        for length, step in enumerate(trail, 1):
-            interest = normalise(self.update(model, interest, step.page, shown), interest.sum())
-            if step.shown is None or length == len(trail):
+        for step, page in enumerate(trail.pages):
+            interest = normalise(self.update(model, interest, page, shown), interest.sum())
+            displayed = trail.shown(step) if step + 1 < len(trail.pages) else None
+            if displayed is None:
+                so_far = trail._replace(pages=trail.pages[: step + 1])
                 # Rounded, so that equal values that came about in another order still tie.
-                shown = self.select(model, interest.round(11), trail[:length], rules, count)
-            else:
-                shown = step.shown
-        first = Why.INTEREST if len(trail) > 1 or self.initial == "uniform" else Why.POPULAR
+                displayed = self.select(model, interest.round(11), so_far, rules, count)
+            shown = displayed
+        first = Why.INTEREST if len(trail.pages) > 1 or self.initial == "uniform" else Why.POPULAR
         rest = Why.VARIETY if self.selection == "spread" else first
         return [rules.pick(page, rest if rank else first) for rank, page in enumerate(shown)]
 
@@ -79,10 +80,8 @@ class Exploratory:
         change[selected] = -self.delta_selected
         return interest + change
 
-    def select(
-        self, model: Model, interest: Floats, trail: Sequence[Step], rules: Rules, count: int
-    ) -> list[int]:
-        current = trail[-1].page
+    def select(self, model: Model, interest: Floats, trail: Trail, rules: Rules, count: int) -> list[int]:
+        current = trail.pages[-1]
         allowed = rules.allowed(model, current)
         if self.selection == "spread":
             in_group = model.pages.groups == model.pages.groups[current]
@@ -104,10 +103,8 @@ class Exploratory:
             total_distance += from_picked
         return picked
 
-    def _epsilon_greedy(
-        self, interest: Floats, allowed: Bools, trail: Sequence[Step], count: int
-    ) -> list[int]:
-        dice = random.Random(hash(tuple((step.page, step.time) for step in trail)))
+    def _epsilon_greedy(self, interest: Floats, allowed: Bools, trail: Trail, count: int) -> list[int]:
+        dice = random.Random(hash(tuple(zip(trail.pages, trail.times, strict=False))))
         picked: list[int] = []
         while len(picked) < count and allowed.any():
             if dice.random() < self.epsilon:

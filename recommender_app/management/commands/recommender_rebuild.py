@@ -1,3 +1,4 @@
+from argparse import ArgumentParser
 from typing import Any
 
 from recommender_app.jobs.rebuild import rebuild
@@ -8,5 +9,8 @@ from recommender_app.reporting import Progress
 class Command(JobCommand):
     help = "Build a model from the pages and views, and put it live."
 
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--force", action="store_true", help="even if it is worse than the live model")
+
     def run(self, progress: Progress, **options: Any) -> str:
-        return rebuild(progress)
+        return rebuild(progress, options["force"])

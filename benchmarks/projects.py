@@ -1,0 +1,86 @@
+"""Django projects of several sizes, each used through a process of its own."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import django
+from django.core.management import call_command
+
+from benchmarks.generated import GeneratedSite
+
+Caller = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {"BENCH_FOLDER": str(self.folder), "DJANGO_SETTINGS_MODULE": "benchmarks.settings"}
+
+    @contextmanager
+    def process(self) -> Iterator[Caller]:
+        """Gives a function that calls a function in a fresh process, in which this project is set up."""
+        with ProcessPoolExecutor(1, get_context("spawn"), _set_up, (self.environment,)) as pool:
+            yield lambda function, *arguments: pool.submit(function, *arguments).result()
+
+
+@dataclass(frozen=True)
+class Projects:
+    folder: Path
+    real_site: Path | None
+
+    def medium(self) -> Project:
+        if self.real_site:
+            return self._made(self.real_site.name, _import_folder, self.real_site)
+        return self.generated(4604, 250_000)
+
+    def large(self) -> Project:
+        return self.generated(100_000, 10_000_000)
+
+    def generated(self, pages: int, views: int) -> Project:
+        return self._made(f"{pages} pages, {views} views", _generate, pages, views)
+
+    def _made(self, name: str, fill: Callable[..., None], *arguments: Any) -> Project:
+        project = Project(self.folder / name)
+        if not (project.folder / "ready").exists():
+            print(f"(making the site: {name})", flush=True)
+            project.folder.mkdir(parents=True, exist_ok=True)
+            with project.process() as call:
+                call(command, "migrate")
+                call(fill, *arguments)
+                call(command, "recommender_rebuild")
+            (project.folder / "ready").touch()
+        return project
+
+
+def command(*arguments: object) -> None:
+    call_command(*map(str, arguments), verbosity=0)
+
+
+def _set_up(environment: dict[str, str]) -> None:
+    os.environ.update(environment)
+    django.setup()
+
+
+def _import_folder(site: Path) -> None:
+    command("recommender_import", "--pages", site / "pages.jsonl.gz")
+    command("recommender_import", site / "train.csv.gz")
+
+
+def _generate(pages: int, views: int) -> None:
+    from recommender_app.importing.views import FoundViews, store
+    from recommender_app.reporting import silent
+
+    site, path = GeneratedSite(pages), Path(os.environ["BENCH_FOLDER"]) / "pages.jsonl"
+    site.write_pages(path)
+    command("recommender_import", "--pages", path)
+    sessions, times, visited = site.views(views)
+    store(FoundViews(sessions, times, visited + 1), silent)  # ids follow the file's order

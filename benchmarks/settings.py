@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+FOLDER = Path(os.environ["BENCH_FOLDER"])
+SECRET_KEY = "for benchmarks only"
+ALLOWED_HOSTS = ["*"]
+ROOT_URLCONF = "benchmarks.urls"
+STATIC_URL = "/static/"
+DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
+INSTALLED_APPS = ["django.contrib.auth", "django.contrib.contenttypes", "recommender_app", "request"]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "recommender_app.middleware.RecommenderMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [Path(__file__).parent / "templates"],
+        "APP_DIRS": True,
+    }
+]
+# The fastest safe set-up for a tracker that writes in each request: a kept connection, and no sync per commit.
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": FOLDER / "db.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        },
+    }
+}
+RECOMMENDER = {"MODEL_DIR": FOLDER}

@@ -1,0 +1,13 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import include, path, re_path
+from django.utils.safestring import mark_safe
+
+TEXT = mark_safe("<p>A paragraph of forty characters.</p>\n" * 1000)
+
+
+def page(request: HttpRequest) -> HttpResponse:
+    return render(request, "plain.html" if "HTTP_X_PLAIN" in request.META else "boxed.html", {"text": TEXT})
+
+
+urlpatterns = [path("recommender/", include("recommender_app.urls")), re_path("", page)]

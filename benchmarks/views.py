@@ -1,0 +1,105 @@
+"""Server time that is added to one view of a 40 KB page, with the view's share of the batch write."""
+
+import json
+import re
+import secrets
+import time
+from collections import defaultdict
+from contextlib import ExitStack
+from functools import cache
+from statistics import median
+
+from django.conf import settings
+from django.test import override_settings
+
+from benchmarks.doors import Asgi, Wsgi
+from benchmarks.projects import Project, Projects
+from benchmarks.table import row
+from benchmarks.trails import LENGTHS, STEPS, live_model, walks
+
+ROUNDS = 12
+VISITORS = 5  # a round of 100 views is one batch
+WARM_UP = 50  # visitors
+TRACKERS = {"plain": [], "peer": ["request.middleware.RequestMiddleware"]}
+OURS = ["blend, script", "blend, inline", "exploratory, script", "exploratory, inline"]
+TOKENS = {"boxes": "box", "shown": "shown"}
+Door = type[Wsgi | Asgi]
+
+
+def run(projects: Projects) -> None:
+    for door in (Wsgi, Asgi):
+        medians = _measure(projects.medium(), door)
+        for name in OURS:
+            for length in LENGTHS:
+                ours, peer = (medians[one, length] - medians["plain", length] for one in (name, "peer"))
+                row(f"{door.__name__.upper()}, {name}, step {length}", ours, "django-request", peer, "µs")
+        print(f"  The page itself takes {medians['plain', 1]:,.0f} µs.")
+
+
+def _measure(project: Project, door: Door) -> dict[tuple[str, int], float]:
+    times = defaultdict(list)
+    with ExitStack() as stack:
+        servers = {name: stack.enter_context(project.process()) for name in [*TRACKERS, *OURS]}
+        started = time.time()
+        # In turns, so that a slow moment of the machine hits all alike.
+        for seed in range(ROUNDS + 1):
+            for name, call in servers.items():
+                for length, seconds in call(_visit, door, name, seed, VISITORS if seed else WARM_UP):
+                    times[name, length] += [seconds * 1e6] if seed else []
+        assert servers["plain"](_remove_views, started) == (WARM_UP + ROUNDS * VISITORS) * STEPS * (
+            len(OURS) + 1
+        )
+    return {key: median(found) for key, found in times.items()}
+
+
+@cache
+def _server(door: Door, name: str) -> Wsgi | Asgi:
+    from recommender_app.serving.worker import worker
+
+    if name in TRACKERS:
+        return door([settings.MIDDLEWARE[0], *TRACKERS[name]])
+    chosen = dict(zip(["STRATEGY", "DELIVERY"], name.split(", "), strict=True))
+    override_settings(RECOMMENDER=settings.RECOMMENDER | chosen).enable()
+    worker().is_manual = True  # the writes happen where they are timed
+    worker().live.trusted_seconds = float("inf")
+    worker().sync()
+    return door(settings.MIDDLEWARE)
+
+
+def _visit(door: Door, name: str, seed: int, visitors: int) -> list[tuple[int, float]]:
+    from recommender_app.serving.worker import worker
+
+    get, delivery, spent = _server(door, name), name.partition(", ")[2], []
+    for walk in walks(seed, visitors):
+        cookie = referrer = ""
+        for length, page in enumerate(walk, 1):
+            path = live_model().pages.paths[page]
+            headers = {"referer": f"http://example.org{referrer}" if referrer else ""}
+            headers |= {"": {"x-plain": "1"}, "inline": {"cookie": cookie}}.get(delivery, {})
+            seconds, new_cookie, body = get(path, headers)
+            if delivery == "script":
+                more, new_cookie, body = get(
+                    "/recommender/view/", {"cookie": cookie}, _report(body, path, referrer)
+                )
+                seconds += more
+            assert not delivery or (new_cookie and b"recommender-box" in body)
+            cookie, referrer = new_cookie, path
+            spent.append((length, seconds))
+    start = time.perf_counter()
+    worker().recorder.flush()
+    share = (time.perf_counter() - start) / len(spent)
+    return [(length, seconds + share) for length, seconds in spent]
+
+
+def _remove_views(since: float) -> int:
+    from request.models import Request
+
+    from recommender_app.models import View
+
+    return int(Request.objects.all().delete()[0] + View.objects.filter(time__gte=since * 1000).delete()[0])
+
+
+def _report(page: bytes, path: str, referrer: str) -> bytes:
+    tokens = {key: re.findall(f'data-{name}="([^"]*)"', page.decode()) for key, name in TOKENS.items()}
+    report = {"id": secrets.token_hex(16), "url": path, "referrer": referrer, "link": True, "kept": False}
+    return json.dumps(report | tokens).encode()

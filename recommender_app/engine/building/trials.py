@@ -1,0 +1,43 @@
+"""A fair chance for new pages, which usage cannot speak for yet."""
+
+import numpy as np
+
+from recommender_app.engine.arrays import Ints
+from recommender_app.engine.building.content import Content
+from recommender_app.engine.building.counts import Counts
+from recommender_app.engine.model import Neighbours
+from recommender_app.engine.strategies.blend import TRIAL_ROUND
+
+MOST_ON_TRIAL = 100
+HOSTS = 20
+ESTABLISHED_VIEWS = 50  # found without our box
+# A trial is judged once an average tip would have had this many clicks.
+CLICKS_TO_JUDGE = 10
+
+
+def trials(newcomers: Ints, counts: Counts, content: Content) -> Neighbours:
+    """Gives each of the newest pages a turn on the pages that are most like it.
+
+    Its click rate decides what follows, and not its number of clicks, which only grows with showing it.
+    """
+    size = len(content.groups)
+    pages, turns, claims = np.arange(size, dtype=np.int32), np.zeros(size, np.uint8), np.zeros(size)
+    expected = counts.shown * (counts.clicks.sum() / max(counts.shown.sum(), 1))
+    is_judged = np.maximum(expected, counts.clicks) >= CLICKS_TO_JUDGE
+    earned = np.where(is_judged, TRIAL_ROUND * (counts.clicks >= expected), 1)
+    on_trial = (earned > 0) & (counts.movement.views - counts.clicks < ESTABLISHED_VIEWS)
+    for page in newcomers[on_trial[newcomers]][-MOST_ON_TRIAL:].tolist():
+        likeness = content.similar[[page]].toarray()[0] + 1e-6 * (content.vectors @ content.vectors[page])
+        likeness[
+            (content.groups != content.groups[page]) | (content.links[:, [page]].toarray()[:, 0] > 0)
+        ] = 0
+        # Pages that nobody visits, such as other new ones, cannot give it a chance.
+        likeness *= np.where(counts.movement.views > 0, 1, 1e-3)
+        likeness[page] = 0
+        hosts = np.argsort(-likeness, kind="stable")[:HOSTS]
+        # A page that was shown less has the stronger claim, so that all new pages get their turn.
+        claim = likeness[hosts] / (1 + np.minimum(expected[page], CLICKS_TO_JUDGE))
+        won = hosts[claim > claims[hosts]]
+        claims[hosts] = np.maximum(claims[hosts], claim)
+        pages[won], turns[won] = page, earned[page]
+    return Neighbours(pages, turns)

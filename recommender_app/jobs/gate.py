@@ -1,0 +1,55 @@
+"""Keeps a model that is clearly worse than the live one from replacing it."""
+
+from itertools import islice
+
+import numpy as np
+
+from recommender_app.catalogue.addresses import is_excluded
+from recommender_app.engine.building.sessions import Sessions
+from recommender_app.engine.model import NOWHERE, Model
+from recommender_app.engine.replay import Moment, is_hit, moments
+from recommender_app.engine.strategies import Rules
+from recommender_app.models import State
+from recommender_app.serving import model_store
+from recommender_app.serving.tips import strategy_named
+
+MOMENTS = 1500
+TOLERATED_LOSS = 0.2  # of the live model's hits
+STANDARD_ERRORS = 3
+
+
+def objection_to(new: Model, recent: Sessions) -> str:
+    """Why the model should not go live. Empty if it may."""
+    live = _live_model()
+    # Whatever its score, a live model must go if it would show a page that is excluded by now.
+    if not live or any(is_excluded(live.pages.paths[page]) for page in range(len(live.pages))):
+        return ""
+    if len(new.pages) < len(live.pages) / 2:
+        return f"it has {len(new.pages):,} pages, and the live model has {len(live.pages):,}"
+    newest = list(islice(moments(recent.take(np.arange(min(len(recent), MOMENTS))), new.pages), MOMENTS))
+    new_hits, live_hits = _hits(new, newest), _hits(live, [_in_terms_of(live, new, one) for one in newest])
+    loss, disagreements = live_hits.sum() - new_hits.sum(), np.count_nonzero(live_hits != new_hits)
+    if loss > max(TOLERATED_LOSS * live_hits.sum(), STANDARD_ERRORS * disagreements**0.5):
+        return (
+            f"on the newest sessions {new_hits.mean():.1%} of its boxes hold a page that the visitor went on "
+            f"to, against {live_hits.mean():.1%} for the live model"
+        )
+    return ""
+
+
+def _live_model() -> Model | None:
+    build = State.read().live
+    try:
+        return model_store.load(build) if build else None
+    except ValueError:  # damaged, which is what a rebuild mends
+        return None
+
+
+def _hits(model: Model, moments: list[Moment]) -> np.ndarray:
+    rules, strategy = Rules(np.zeros(len(model.pages), bool)), strategy_named(None)
+    return np.array([is_hit(strategy, model, rules, moment) for moment in moments], int)
+
+
+def _in_terms_of(live: Model, new: Model, moment: Moment) -> Moment:
+    trail, wanted = ([live.pages.index_of(new.pages.ids.item(page)) for page in pages] for pages in moment)
+    return Moment([page for page in trail if page != NOWHERE] if trail[-1] != NOWHERE else [], wanted)
