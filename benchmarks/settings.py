@@ -19,7 +19,7 @@ TEMPLATES = [
         "APP_DIRS": True,
     }
 ]
-# The fastest safe set-up for a tracker that writes in each request: a kept connection, and no sync per commit.
+# Kind to a tracker that writes in each request: a kept connection, and no sync for each commit.
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",

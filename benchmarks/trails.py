@@ -18,7 +18,7 @@ def live_model() -> Model:
 
 
 def walks(seed: int, count: int) -> list[list[int]]:
-    """Visitors who land on a page as often as others did, and then follow links to pages that are new to them."""
+    """Visitors who land where others did, and then follow links to pages that are new to them."""
     model, dice = live_model(), random.Random(seed)
     pages = range(len(model.pages))
     trails = [[page] for page in dice.choices(pages, model.usage.share.tolist(), k=count)]

@@ -26,9 +26,12 @@ def unseal(purpose: str, token: str) -> bytes | None:
 
 
 def _signature(purpose: str, payload: bytes) -> bytes:
-    return blake2b(payload, key=_key(purpose), digest_size=SIGNATURE_BYTES).digest()
+    signer = _signer(purpose).copy()
+    signer.update(payload)
+    return signer.digest()
 
 
-@cached_per_settings(8)
-def _key(purpose: str) -> bytes:
-    return salted_hmac("recommender_app", purpose, algorithm="sha256").digest()
+@cached_per_settings(16)
+def _signer(purpose: str) -> blake2b:
+    key = salted_hmac("recommender_app", purpose, algorithm="sha256").digest()
+    return blake2b(key=key, digest_size=SIGNATURE_BYTES)

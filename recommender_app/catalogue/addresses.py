@@ -92,6 +92,8 @@ def _parse(url: str, site: str | None) -> Address | None:
 
 def has_own_query(url: str) -> bool:
     """Whether a dropped parameter may have changed what the page shows, as a search term does."""
+    if "?" not in url:
+        return False
     query = url.partition("?")[2].partition("#")[0]
     names = [pair.partition("=")[0] for pair in query.split("&") if pair]
     return any(

@@ -71,11 +71,9 @@ class Neighbours:
 class Evidence:
     """What `blend` knows. Evidence comes in words of eight bytes, laid out as `engine.evidence` says."""
 
-    ahead: Neighbours  # of the current page, without the pages that it links to
-    around: Neighbours  # of an earlier page
-    closeness: Floats  # one number for each entry of `around`
+    lists: Neighbours  # several rows for each page, then one for each context
     context_keys: Ints  # ascending; each stands for the current page and one earlier page
-    after_context: Neighbours
+    close: Neighbours  # for summing over the whole trail
     page_words: Ints
     vectors: Floats  # from text and links
 
@@ -94,7 +92,7 @@ class Blending:
     evidence: Evidence
     network: Network
     overlap: Neighbours  # what showing the row's page takes off each other page's score
-    landing: Neighbours  # the box for a trail of one page, with the column of each tip's strongest evidence
+    landing: Neighbours  # the box for a trail of one page, with the number of each tip's reason
     trials: Neighbours  # a new page, and in how many of four boxes it gets the last place
 
 

@@ -48,7 +48,7 @@ class Box(NamedTuple):
 
 @cached_per_settings(256)
 def _stock_form(box: Box, count: int) -> str | None:
-    """Our own template, rendered once with gaps for the addresses and titles. A site's own may do anything."""
+    """Our own template, rendered once with gaps for addresses and titles. A site's own may do anything."""
     template: Any = get_template(box.template)
     if settings.DEBUG or Path(template.origin.name) != STOCK_TEMPLATE or GAP in (box.heading or ""):
         return None

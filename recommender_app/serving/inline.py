@@ -18,7 +18,8 @@ from recommender_app.serving.worker import worker
 from recommender_app.tracking.cookie import set_cookie
 from recommender_app.tracking.visitors import is_person, is_prefetch, opens_a_page
 
-MARKER = re.compile(rb"<!--kijkook:([\w-]+):-->")
+OPENING = b"<!--kijkook:"
+MARKER = re.compile(OPENING + rb"([\w-]+):-->")
 
 
 def marker(box: Box) -> str:
@@ -30,7 +31,9 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
     encoding = response.get("Content-Encoding")
     if "html" not in response.get("Content-Type", "") or encoding not in (None, "gzip"):
         return
-    parts = MARKER.split(gzip.decompress(response.content) if encoding else response.content)
+    content = gzip.decompress(response.content) if encoding else response.content
+    before, opening, rest = content.partition(OPENING)  # many times as fast as the pattern
+    parts = MARKER.split(opening + rest)
     if len(parts) == 1:
         return
     boxes = [box_from(token.decode()) for token in parts[1::2]]
@@ -42,7 +45,7 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
         outcome = _outcome(request, address, max((box.size for box in boxes if box), default=0))
         fillings = [_html(box, outcome) for box in boxes]
     parts[1::2] = [filling.encode(response.charset, "xmlcharrefreplace") for filling in fillings]
-    content = b"".join(parts)
+    content = b"".join([before, *parts])
     if encoding:
         content = compress_string(content, max_random_bytes=GZipMiddleware.max_random_bytes)
     _make_private(response)
@@ -82,4 +85,4 @@ def _make_private(response: HttpResponse) -> None:
     no_store = "no-store" in response.get("Cache-Control", "")
     response["Cache-Control"] = "private, no-store" if no_store else "private, no-cache"
     for header in ("ETag", "Last-Modified", "Expires", "Age"):
-        del response[header]
+        response.headers.pop(header)

@@ -143,7 +143,7 @@ def _is_lone_site(origin: str) -> bool:
 def _read_report(request: HttpRequest) -> Report | None:
     try:
         body = request.read(LARGEST_REPORT + 1)
-        report = Report(**json.loads(body))
+        report = Report(**json.loads(body.decode()))
     except (TypeError, ValueError, RecursionError, UnreadablePostError):
         return None
     if list(map(type, report)) != [str, str, str, bool, list, list, bool, str] or len(body) > LARGEST_REPORT:
@@ -169,9 +169,6 @@ def _shown_ids(tokens: list[str]) -> list[int]:
 
 def _response(status: int, body: dict[str, Any], **headers: str) -> HttpResponse:
     content = json.dumps(body).encode()
-    headers |= {
-        "Content-Type": "application/json",
-        "Cache-Control": "no-store",
-        "Content-Length": str(len(content)),
-    }
-    return HttpResponse(content, status=status, headers=headers)
+    response = HttpResponse(content, "application/json", status, headers=headers)
+    response.headers["Cache-Control"], response.headers["Content-Length"] = "no-store", len(content)
+    return response

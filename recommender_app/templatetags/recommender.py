@@ -1,5 +1,5 @@
 from django import template
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from recommender_app.conf import conf
@@ -21,7 +21,7 @@ def recommendation_box(
         # Adding a plain string drops the "safe" mark of a literal, which the signed copy cannot carry.
         box = Box(size, None if heading is None else str(heading) + "", str(template) + "", get_language())
         if conf().DELIVERY == "inline":
-            return mark_safe(inline.marker(box))
+            return SafeString(inline.marker(box))
         request = getattr(context, "request", None) or context.get("request")
-        return mark_safe(script.markup(box, visits.address_of(request) if request else None))
+        return SafeString(script.markup(box, visits.address_of(request) if request else None))
     return SafeString()

@@ -22,7 +22,8 @@ def _is_bot(agent: str) -> bool:
 
 
 def is_prefetch(request: HttpRequest) -> bool:
-    return any(request.META.get(header, "").startswith(("prefetch", "preview")) for header in PURPOSE_HEADERS)
+    purposes = filter(None, map(request.META.get, PURPOSE_HEADERS))
+    return any(purpose.startswith(("prefetch", "preview")) for purpose in purposes)
 
 
 def is_person(request: HttpRequest) -> bool:

@@ -11,12 +11,13 @@ from recommender_app.engine.model import Addresses, Pages
 from recommender_app.engine.strategies import Rules
 
 
-def sessions_of(lists, clicked=(), seconds_apart=30):
+def sessions_of(lists, clicked=(), days=0):
     """`clicked` has a flag for each view, or a page whose every view came from a tip."""
     ids = np.array([number for number, pages in enumerate(lists) for _ in pages], np.int64)
     pages = np.array([page for pages in lists for page in pages], np.int32)
     by_tip = np.array(clicked, bool) if len(clicked) == len(ids) else np.isin(pages, clicked)
-    return Sessions.cut(ids, np.arange(len(ids)) * seconds_apart * 1000, pages, by_tip)
+    times = np.arange(len(ids)) * 30_000 + ids * days * 86_400_000 // max(len(lists), 1)
+    return Sessions.cut(ids, times, pages, by_tip)
 
 
 def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None, newcomers=(), shown=None):

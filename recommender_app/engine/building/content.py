@@ -14,7 +14,7 @@ from recommender_app.engine.building.matrices import divided, only, to_matrix
 from recommender_app.engine.building.text import similar_pages, telling_words
 from recommender_app.engine.model import Pages
 
-DIMENSIONS = 47
+DIMENSIONS = 31
 COSINE_SCALE = 31
 
 

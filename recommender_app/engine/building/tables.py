@@ -10,12 +10,10 @@ from recommender_app.engine.building.content import Content
 from recommender_app.engine.building.matrices import only, row_numbers, strongest, summed, values_at
 from recommender_app.engine.building.rates import RATE_SCALE, SCALES, Rates
 from recommender_app.engine.building.sessions import NEAREST_WEIGHT, Sessions
-from recommender_app.engine.evidence import AHEAD, AROUND, CONTEXT, context_key, to_words
+from recommender_app.engine.evidence import AHEAD, AROUND, CONTEXT, PAGE_ROWS, WIDTH, context_key, to_words
 from recommender_app.engine.model import Evidence, Neighbours
 
-AHEAD_WIDTH = 48
-AROUND_WIDTH = 40
-CONTEXT_WIDTH = 16
+LISTED = 3 * WIDTH
 OVERLAP_WIDTH = 40
 MOST_CONTEXTS = 200_000
 BLOCK = 1000
@@ -25,9 +23,12 @@ SPREAD = 0.8  # how much of a tip's shared readership another page loses
 def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Evidence:
     """Only the rows of `pages` are filled."""
     content, size = rates.content, len(rates.content.groups)
-    ahead = Neighbours(np.zeros((size, AHEAD_WIDTH), np.int32), np.zeros((size, AHEAD_WIDTH, 2), np.uint64))
-    around = Neighbours(np.zeros((size, AROUND_WIDTH), np.int32), np.zeros((size, AROUND_WIDTH), np.uint64))
-    closeness = np.zeros((size, AROUND_WIDTH), np.float32)
+    keys, contexts = _contexts(recent, content)
+    shape = (size * PAGE_ROWS + len(keys), WIDTH)
+    lists = Neighbours(np.zeros(shape, np.int32), np.zeros(shape, np.uint64))
+    lists.pages[size * PAGE_ROWS :], lists.values[size * PAGE_ROWS :] = contexts.pages, contexts.values
+    listed, words = (table[: size * PAGE_ROWS].reshape(size, -1) for table in (lists.pages, lists.values))
+    close = Neighbours(np.zeros((size, 2 * WIDTH), np.int32), np.zeros((size, 2 * WIDTH), np.float32))
     for block in _blocks(pages):
         kinds = rates.of(block)
         overall = _in_group(kinds["overall"], block, content)
@@ -35,18 +36,17 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Evidence:
         unlinked = overall - overall.multiply(
             content.links[block] + content.menus[block] * np.float32(0.9999)
         )
-        ahead.pages[block] = strongest(unlinked, AHEAD_WIDTH, block)
-        around.pages[block] = strongest(overall, AROUND_WIDTH, block)
-        columns = np.hstack([ahead.pages[block], around.pages[block]])
-        values = {
-            name: values_at(rate, columns) * SCALES.get(name, RATE_SCALE) for name, rate in kinds.items()
-        }
-        ahead.values[block] = to_words(AHEAD, {name: values[name][:, :AHEAD_WIDTH] for name in AHEAD})
-        around.values[block] = to_words(AROUND, {name: values[name][:, AHEAD_WIDTH:] for name in AROUND})
-        closeness[block] = values["overall"][:, AHEAD_WIDTH:]
-    return Evidence(
-        ahead, around, closeness, *_contexts(recent, content), rates.page_words(), content.vectors
-    )
+        ahead = np.hstack([block[:, None], strongest(unlinked, LISTED - 1, block)])
+        around = strongest(overall, LISTED, block)
+        both = np.hstack([ahead, around])
+        values = {name: values_at(rate, both) * SCALES.get(name, RATE_SCALE) for name, rate in kinds.items()}
+        on_ahead = to_words(AHEAD, {name: values[name][:, :LISTED] for name in AHEAD})
+        on_around = to_words(AROUND, {name: values[name][:, LISTED:] for name in AROUND})
+        listed[block] = np.hstack([ahead, ahead, around])
+        words[block] = np.hstack([on_ahead[..., 0], on_ahead[..., 1], on_around])
+        close.pages[block] = around[:, : 2 * WIDTH]
+        close.values[block] = values["overall"][:, LISTED : LISTED + 2 * WIDTH]
+    return Evidence(lists, keys, close, rates.page_words(), content.vectors)
 
 
 def overlap_table(rates: Rates) -> Neighbours:
@@ -54,8 +54,10 @@ def overlap_table(rates: Rates) -> Neighbours:
     for block in _blocks(np.arange(len(rates.weight))):
         both, share = rates.overlap(block)
         # The pages that lose most and are likeliest to be candidates.
-        pages = strongest(both.multiply(share), OVERLAP_WIDTH, block)
-        parts.append((pages, -np.log1p(-SPREAD * np.minimum(values_at(share, pages), 1))))
+        pages = np.hstack([strongest(both.multiply(share), OVERLAP_WIDTH - 1, block), block[:, None]])
+        losses = -np.log1p(-SPREAD * np.minimum(values_at(share, pages), 1))
+        losses[pages == block[:, None]] = np.inf  # so that no page is taken twice
+        parts.append((pages.astype(np.int32), losses))
     return Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -93,7 +95,7 @@ def _contexts(sessions: Sessions, content: Content) -> tuple[Ints, Neighbours]:
     current = kept // (3 * size)
     if later.nnz and content.links.nnz:
         later = only(later, content.links[current[row_numbers(later.indptr)], later.indices] == 0)
-    columns = strongest(later, CONTEXT_WIDTH, current)
+    columns = strongest(later, WIDTH, current)
     counts = values_at(later, columns) / NEAREST_WEIGHT
     values = {
         "count": 3 * counts,

@@ -45,9 +45,10 @@ def _examples_in(held_out: Sessions, others: Sessions, rates: Rates, pages: Page
     known = evidence_tables(rates, others, np.unique(held_out.pages))
     rules = Rules(np.zeros(len(pages), bool))
     for trail, wanted in moments(held_out, pages):
-        candidates, evidence, rows = gather(known, trail, rules.allowed_after(pages, trail))
+        candidates, evidence, rows, is_void = gather(known, trail, rules.allowed_after(pages, trail))
         worth = np.zeros(len(candidates), np.float32)
         worth.put(rows.take(wanted), 1)
         worth[rows[wanted[0]]] = NEXT_PAGE_WORTH
         if np.count_nonzero(worth[1:]):
-            yield Example(evidence[1:], worth[1:])
+            real = (~is_void).nonzero()[0][1:]
+            yield Example(evidence.take(real, 0), worth.take(real))

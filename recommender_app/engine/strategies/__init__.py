@@ -1,6 +1,6 @@
 """Pure functions from model, trail and rules to tips."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np

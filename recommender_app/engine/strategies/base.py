@@ -11,6 +11,8 @@ import numpy as np
 from recommender_app.engine.arrays import Bools, Floats
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE, Model, Pages
 
+MOST_PUSHES = 1000  # every box weighs them all
+
 
 class Trail(NamedTuple):
     pages: list[int]  # oldest first; the last is the current page
@@ -46,11 +48,11 @@ class Rules:
 
     @cached_property
     def pushed_pages(self) -> list[int]:
-        return list(self.pushes)
+        return sorted(self.pushes, key=lambda page: (-self.pushes[page], page))[:MOST_PUSHES]
 
     @cached_property
     def push_strengths(self) -> Floats:
-        return np.array(list(self.pushes.values()))
+        return np.array([self.pushes[page] for page in self.pushed_pages])
 
     def allowed(self, model: Model, current: int) -> Bools:
         """A fresh mask of the pages that may be tips on the current page."""

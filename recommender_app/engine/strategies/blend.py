@@ -1,11 +1,12 @@
 """The default strategy: an interest that is learned from usage, text and links, and then spread."""
 
 from dataclasses import dataclass
+from operator import itemgetter, mul
 
 import numpy as np
 
-from recommender_app.engine.arrays import Bools, best
-from recommender_app.engine.evidence import COLUMNS, by_column, gather, interest
+from recommender_app.engine.arrays import Bools, Ints, best
+from recommender_app.engine.evidence import COLUMNS, gather, interest
 from recommender_app.engine.model import NOWHERE, Blending, Model
 from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
 
@@ -22,9 +23,9 @@ NAMEABLE = {
     "previous.later": (0.85, Why.READ_AFTER, -2),
     "trail.closeness": (0.6, Why.INTEREST, None),
 }
-REASON_WEIGHTS = by_column({name: weight for name, (weight, _, _) in NAMEABLE.items()})
-REASONS = {COLUMNS[name]: (why, step) for name, (_, why, step) in NAMEABLE.items()}
-NO_REASON = (Why.VARIETY, None)
+NAMEABLE_BYTES = itemgetter(*(COLUMNS[name] for name in NAMEABLE))
+REASON_WEIGHTS = [weight for weight, _, _ in NAMEABLE.values()]
+REASONS = [*((why, step) for _, why, step in NAMEABLE.values()), (Why.VARIETY, None)]
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ class Blend:
             model.blending, pages, rules.allowed_after(model.pages, pages), rules, count
         )
         picks = []
-        for page, column in ranked:
-            why, step = REASONS.get(column, NO_REASON)
+        for page, reason in ranked:
+            why, step = REASONS[reason]
             picks.append(rules.pick(page, why, NOWHERE if step is None else pages[step]))
         if len(picks) < count:
             allowed = rules.unvisited(model, trail)
@@ -50,22 +51,27 @@ class Blend:
 def rank(
     blending: Blending, pages: list[int], allowed: Bools, rules: Rules, count: int
 ) -> list[tuple[int, int]]:
-    """The best candidates, each with the column of its strongest evidence."""
-    candidates, evidence, rows = gather(blending.evidence, pages, allowed, rules.pushed_pages)
+    """The best candidates, each with the number of its reason."""
+    candidates, evidence, rows, is_void = gather(blending.evidence, pages, allowed, rules.pushed_pages)
     scores = interest(blending.network, evidence)
     if rules.pushes:
         # A page without evidence starts as an average candidate, or no sensible push could lift it.
         pushed = rows.take(rules.pushed_pages)
-        scores[pushed] = np.maximum(scores.take(pushed), scores.sum() / len(scores)) + rules.push_strengths
-    scores[0] = -np.inf
-    taken, chosen = [], []
-    for remaining in reversed(range(min(count, len(scores) - 1))):
-        taken.append(row := int(scores.argmax()))
-        chosen.append(page := candidates.item(row))
-        if remaining:
-            scores[rows.take(blending.overlap.pages[page])] -= blending.overlap.values[page]
-            scores[row] = -np.inf
-    return list(zip(chosen, (evidence.take(taken, 0) * REASON_WEIGHTS).argmax(1).tolist(), strict=True))
+        scores[pushed] = np.maximum(scores.take(pushed), scores[~is_void].mean()) + rules.push_strengths
+    scores[is_void] = scores[0] = -np.inf
+    ranked: list[tuple[int, int]] = []
+    while scores.item(row := scores.argmax()) > -np.inf:
+        ranked.append((page := candidates.item(row), _strongest_reason(evidence[row])))
+        if len(ranked) >= count:
+            break
+        overlapping = rows.take(blending.overlap.pages[page])
+        scores.put(overlapping, scores.take(overlapping) - blending.overlap.values[page])
+    return ranked
+
+
+def _strongest_reason(evidence: Ints) -> int:
+    strengths = list(map(mul, NAMEABLE_BYTES(evidence.tobytes()), REASON_WEIGHTS))
+    return strengths.index(strongest) if (strongest := max(strengths)) else len(NAMEABLE)
 
 
 def _looked_up(blending: Blending, pages: list[int], rules: Rules, count: int) -> list[tuple[int, int]]:

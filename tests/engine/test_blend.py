@@ -1,0 +1,152 @@
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from recommender_app.engine.packing import pack
+from recommender_app.engine.strategies import Trail, choose
+from recommender_app.engine.strategies.base import Pick, Why
+from recommender_app.engine.strategies.blend import Blend, rank
+from tests.engine.models import model_of, random_sessions, rules_of, sessions_of
+
+SIZE = 40
+TEXTS = [f"topic{page // 5} page{page}" for page in range(SIZE)]
+
+
+def picks(model, trail, count=3, **rules):
+    return choose(Blend(), model, Trail(trail), rules_of(model, **rules), count)
+
+
+def tips(model, trail, count=3, **rules):
+    return [pick.page for pick in picks(model, trail, count, **rules)]
+
+
+def amid_noise(planted, noise=300):
+    dice = random.Random(0)
+    sessions = planted + random_sessions(dice, SIZE, noise)
+    dice.shuffle(sessions)
+    return sessions
+
+
+def test_same_data_gives_the_same_model():
+    one, other = (b"".join(pack(model_of(SIZE, amid_noise([])))) for _ in range(2))
+    assert one == other
+
+
+def test_without_traffic_text_and_links_decide():
+    box = picks(model_of(SIZE, texts=TEXTS), [0])
+    assert {pick.page for pick in box} < {1, 2, 3, 4}
+    assert {pick.why for pick in box} == {Why.SIMILAR}
+    by_links = model_of(SIZE, texts=[""] * SIZE, links={0: [10, 11], 10: [30], 11: [30]})
+    assert picks(by_links, [0], 1) == [Pick(30, Why.LINKED_NEARBY)]
+
+
+def test_usage_takes_over_from_text_as_views_come_in():
+    def share_by_usage(count):
+        pages = random.Random(0).choices(range(SIZE), k=count)
+        model = model_of(SIZE, [[page, (page + 17) % SIZE] for page in pages], texts=TEXTS)
+        return np.mean([tips(model, [page], 1) == [(page + 17) % SIZE] for page in range(SIZE)])
+
+    assert share_by_usage(0) == 0 < share_by_usage(40) < share_by_usage(600) == 1
+
+
+def test_where_the_visitor_came_from_matters():
+    model = model_of(SIZE, amid_noise([[1, 5, 20], [2, 5, 30]] * 60))
+    assert (tips(model, [1, 5], 1), tips(model, [2, 5], 1)) == ([20], [30])
+
+
+def test_reason_names_the_page_that_leads_there():
+    model = model_of(SIZE, amid_noise([[1, 20]] * 60))
+    assert picks(model, [1], 1) == [Pick(20, Why.READ_AFTER, 1)]
+
+
+def test_recent_traffic_counts_for_more():
+    def first_tip(old, new):
+        return tips(model_of(SIZE, sessions_of([[0, old]] * 70 + [[0, new]] * 50, days=300)), [0], 1)
+
+    assert (first_tip(old=10, new=22), first_tip(old=22, new=10)) == ([22], [10])
+
+
+def test_views_that_our_box_caused_are_no_evidence():
+    sessions = amid_noise([[0, 10]] * 200 + [[0, 22]] * 30)
+    assert tips(model_of(SIZE, sessions), [0], 1) == [10]
+    assert tips(model_of(SIZE, sessions_of(sessions, clicked=[10])), [0], 1) == [22]
+
+
+def test_box_spreads_over_different_readers():
+    model = model_of(SIZE, [[0, 10, 11], [0, 11, 10]] * 15 + [[0, 22]] * 20)
+    assert 22 in tips(model, [0], 2)
+
+
+def test_stronger_push_fills_more_boxes():
+    model = model_of(SIZE + 1, amid_noise([[page, (page + 7) % SIZE] for page in range(SIZE)] * 10))
+    trails = random_sessions(random.Random(1), SIZE, 200)
+    shown = [
+        sum(SIZE in tips(model, trail, pushes={SIZE: push}) for trail in trails) for push in (0.1, 1, 10)
+    ]
+    assert shown[0] < shown[1] <= shown[2] == len(trails)
+    assert Pick(SIZE, Why.PUSHED) in picks(model, [0], pushes={SIZE: 10})
+
+
+def test_more_pushes_than_the_limit_still_give_a_box():
+    model = model_of(5000, texts=[""] * 5000)
+    assert tips(model, [1, 2], 1, pushes=dict.fromkeys(range(5000), 1) | {4999: 50}) == [4999]
+
+
+@pytest.mark.parametrize("count", [1, 3, 4, 10])
+def test_looked_up_landing_box_equals_the_computed_one(count):
+    model = model_of(SIZE, amid_noise([]), links={0: [1, 2]})
+    rules = rules_of(model)
+    for page in range(SIZE):
+        computed = rank(model.blending, [page], rules.allowed(model, page), rules, count)
+        assert tips(model, [page], count) == [tip for tip, _ in computed]
+
+
+class Simulation:
+    """Readers move among five pages on one topic, and follow a tip in proportion to its appeal."""
+
+    GOOD, POOR = SIZE, SIZE + 1  # new, on the first topic, and linked from nowhere
+
+    def __init__(self):
+        self.dice, self.sessions, self.clicked = random.Random(0), [], []
+        self.shown = np.zeros(SIZE + 2, np.int64)
+
+    def rebuild_and_visit(self, with_new_pages):
+        new = [self.GOOD, self.POOR] if with_new_pages else []
+        texts = [*TEXTS, "topic0 fresh", "topic0 stale"]
+        sessions = sessions_of(self.sessions, self.clicked)
+        model = model_of(SIZE + 2, sessions, texts=texts, newcomers=new, shown=self.shown.copy())
+        rules = rules_of(model, blocked=[] if new else [self.GOOD, self.POOR])
+        return [box for _ in range(120) for box in self.session(model, rules)]
+
+    def session(self, model, rules):
+        topic = self.dice.choices(range(8), [8, 6, 4, 3, 2, 2, 1, 1])[0]
+        trail, by_tip = [], None
+        for page in self.dice.sample(range(topic * 5, topic * 5 + 5), 3):
+            if by_tip is None and page in trail:
+                break
+            trail.append(page if by_tip is None else by_tip)
+            self.clicked.append(by_tip is not None)
+            times = [self.dice.randrange(10**6)] * len(trail)
+            box = [pick.page for pick in choose(Blend(), model, Trail(trail, times), rules, 3)]
+            self.shown[box] += 1
+            yield topic, box
+            by_tip = next((tip for tip in box if self.dice.random() < self.appeal(tip, topic)), None)
+        self.sessions.append(trail)
+
+    def appeal(self, tip, topic):
+        if tip >= SIZE:
+            return 0.5 if tip == self.GOOD and topic == 0 else 0
+        return 0.12 if tip // 5 == topic else 0.01
+
+
+def test_good_new_page_is_found_and_tips_do_not_collapse_in_twenty_rebuilds():
+    simulation = Simulation()
+    rounds = [simulation.rebuild_and_visit(with_new_pages=number >= 5) for number in range(20)]
+    on_topic = [box for boxes in rounds[-3:] for topic, box in boxes if topic == 0]
+    assert np.mean([Simulation.GOOD in box for box in on_topic]) > 0.4
+    assert np.mean([Simulation.POOR in box for box in on_topic]) < 0.1
+    early, late = (Counter(tip for _, box in boxes for tip in box) for boxes in (rounds[1], rounds[-1]))
+    assert len(late) >= 0.9 * len(early)
+    assert sum(count for _, count in late.most_common(3)) < 0.25 * late.total()

@@ -1,0 +1,76 @@
+import random
+from datetime import UTC, datetime
+
+import pytest
+from django.core.management import CommandError
+
+from recommender_app import recommend, withdraw
+from recommender_app.jobs.reading import read_catalogue
+from recommender_app.jobs.shards import Plan, tally
+from recommender_app.models import Build, BuildChunk, Page, State, Status, View
+from tests.helpers import run, write_pages, write_sessions
+
+PAGES = [f"/{number}/" for number in range(30)]
+EARLIER, LATER = datetime(2026, 5, 1, tzinfo=UTC), datetime(2026, 7, 1, tzinfo=UTC)
+SESSIONS = [[PAGES[n], PAGES[(n + 7) % 30]] for n in random.Random(0).choices(range(30), k=300)]
+
+
+@pytest.fixture
+def live(learn):
+    learn(PAGES, SESSIONS)
+    return State.read().live
+
+
+def test_model_that_lost_most_pages_is_kept_but_not_live(live):
+    Page.objects.filter(path__in=PAGES[10:]).update(status=Status.NOT_FOUND)
+    for _ in range(4):
+        with pytest.raises(
+            CommandError, match="kept but not live: it has 10 pages, and the live model has 30"
+        ):
+            run("recommender_rebuild")
+    assert State.read().live == live
+    assert recommend(["/0/"])
+    assert "10 pages" in Build.objects.latest("pk").objection
+    assert "is live: 10 pages" in run("recommender_rebuild", "--force")
+
+
+def test_model_that_scores_clearly_worse_is_kept_but_not_live(live, tmp_path, configure):
+    configure(STRATEGY="popular")
+    newest = write_sessions(tmp_path / "new.csv", [["/0/", "/7/"]] * 1500, LATER)
+    run("recommender_import", newest)
+    run("recommender_rebuild")
+    flood = write_sessions(tmp_path / "flood.csv", [["/20/", "/21/", "/22/"]] * 3000, EARLIER)
+    run("recommender_import", flood)
+    with pytest.raises(CommandError, match=r"on the newest sessions 0\.0% .* against 100\.0% for the live"):
+        run("recommender_rebuild")
+    assert recommend(["/0/"], 1)[0].url == "/7/"
+
+
+def test_excluded_pages_do_not_stay_live_for_the_sake_of_a_score(live, configure):
+    configure(EXCLUDE=[r"^/\d\d/"])
+    assert "is live: 10 pages" in run("recommender_rebuild")
+
+
+def test_rebuild_replaces_a_damaged_model(live):
+    BuildChunk.objects.update(data=b"damaged")
+    assert "is live" in run("recommender_rebuild")
+
+
+def test_reason_names_a_page_only_while_it_is_public(live):
+    assert recommend(["/0/"], 1)[0].reason == "often read after Title /0/"
+    withdraw("/0/")
+    assert "Title /0/" not in str(recommend(["/0/"]))
+
+
+def test_page_that_came_after_the_first_model_is_a_newcomer(live, tmp_path):
+    run("recommender_import", "--pages", write_pages(tmp_path / "more.jsonl", ["/new/"]))
+    run("recommender_rebuild")
+    assert read_catalogue().newcomers.tolist() == [30]
+    assert ("/new/", "Title /new/", "new") in [tip for page in PAGES for tip in recommend([page])]
+
+
+def test_shown_tips_are_counted_by_page(live):
+    pages = read_catalogue().pages
+    View.objects.filter(page=pages.ids[0]).update(shown=f"{pages.ids[3]},{pages.ids[4]},999999")
+    shown = tally(Plan.make(), 0, pages.index_by_id).counts.shown
+    assert shown[3] == shown[4] == shown.sum() / 2 == View.objects.filter(page=pages.ids[0]).count()
