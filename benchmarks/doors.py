@@ -62,7 +62,7 @@ class Asgi:
         }
         return self.loop.run_until_complete(self._answer(scope, body))
 
-    async def _answer(self, scope: dict[str, Any], body: bytes) -> Answer:
+    async def _answer(self, scope: Any, body: bytes) -> Answer:
         incoming: asyncio.Queue[Any] = asyncio.Queue()
         outgoing: asyncio.Queue[Any] = asyncio.Queue()
         incoming.put_nowait({"type": "http.request", "body": body})

@@ -5,6 +5,7 @@ import re
 import secrets
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 from statistics import median
@@ -23,7 +24,7 @@ WARM_UP = 50  # visitors
 TRACKERS = {"plain": [], "peer": ["request.middleware.RequestMiddleware"]}
 OURS = ["blend, script", "blend, inline", "exploratory, script", "exploratory, inline"]
 TOKENS = {"boxes": "box", "shown": "shown"}
-Door = type[Wsgi | Asgi]
+Door = Callable[[list[str]], Wsgi | Asgi]
 
 
 def run(projects: Projects) -> None:
@@ -37,7 +38,7 @@ def run(projects: Projects) -> None:
 
 
 def _measure(project: Project, door: Door) -> dict[tuple[str, int], float]:
-    times = defaultdict(list)
+    times: dict[tuple[str, int], list[float]] = defaultdict(list)
     with ExitStack() as stack:
         servers = {name: stack.enter_context(project.process()) for name in [*TRACKERS, *OURS]}
         started = time.time()
@@ -54,12 +55,13 @@ def _measure(project: Project, door: Door) -> dict[tuple[str, int], float]:
 
 @cache
 def _server(door: Door, name: str) -> Wsgi | Asgi:
+    from benchmarks.settings import RECOMMENDER
     from recommender_app.serving.worker import worker
 
     if name in TRACKERS:
         return door([settings.MIDDLEWARE[0], *TRACKERS[name]])
     chosen = dict(zip(["STRATEGY", "DELIVERY"], name.split(", "), strict=True))
-    override_settings(RECOMMENDER=settings.RECOMMENDER | chosen).enable()
+    override_settings(RECOMMENDER=RECOMMENDER | chosen).enable()
     worker().is_manual = True  # the writes happen where they are timed
     worker().live.trusted_seconds = float("inf")
     worker().sync()

@@ -127,7 +127,8 @@ def interest(network: Network, evidence: Ints) -> Floats:
 def _lists_for(known: Evidence, current: int, earlier: list[int]) -> tuple[list[int], int, Ints]:
     """The rows of `known.lists` to read, how many propose candidates, and the word that each fills."""
     keys, size, ahead = known.context_keys.data, len(known.page_words), current * PAGE_ROWS
-    numbers, kinds, around = [ahead, ahead + 1, ahead + 2], [], []
+    numbers, kinds = [ahead, ahead + 1, ahead + 2], []
+    around: list[int] = []
     for kind, page in enumerate(earlier):
         key = context_key(kind, page, current, size)
         place = bisect_left(keys, key)

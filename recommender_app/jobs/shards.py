@@ -61,7 +61,7 @@ def read_shard(plan: Plan, shard: int, index_by_id: Ints) -> tuple[Sessions, Int
         cursor.execute(*query.get_compiler(database()).as_sql())
         rows = np.fromiter(cursor, "i8,i8,i4,?,O")
     rows = rows[rows["f1"] <= plan.newest]  # in the query, this would tempt the database to the wrong index
-    shown = np.fromstring(",".join(filter(None, rows["f4"])), np.int64, sep=",")
-    shown = index_by_id[shown[shown < len(index_by_id)]]
+    listed = np.fromstring(",".join(filter(None, rows["f4"])), np.int64, sep=",")
+    shown = index_by_id[listed[listed < len(index_by_id)]]
     sessions = Sessions.cut(rows["f0"], rows["f1"], index_by_id[rows["f2"]], rows["f3"])
     return sessions, np.bincount(shown[shown != NOWHERE], minlength=index_by_id.max() + 1)

@@ -141,12 +141,18 @@ class Simulation:
         return 0.12 if tip // 5 == topic else 0.01
 
 
+def share_of_top_three(shown):
+    return sum(count for _, count in shown.most_common(3)) / shown.total()
+
+
 def test_good_new_page_is_found_and_tips_do_not_collapse_in_twenty_rebuilds():
     simulation = Simulation()
     rounds = [simulation.rebuild_and_visit(with_new_pages=number >= 5) for number in range(20)]
     on_topic = [box for boxes in rounds[-3:] for topic, box in boxes if topic == 0]
     assert np.mean([Simulation.GOOD in box for box in on_topic]) > 0.4
     assert np.mean([Simulation.POOR in box for box in on_topic]) < 0.1
-    early, late = (Counter(tip for _, box in boxes for tip in box) for boxes in (rounds[1], rounds[-1]))
+    early, late = (
+        Counter(tip for _, box in boxes for tip in box if tip < SIZE) for boxes in (rounds[1], rounds[-1])
+    )
     assert len(late) >= 0.9 * len(early)
-    assert sum(count for _, count in late.most_common(3)) < 0.25 * late.total()
+    assert share_of_top_three(late) <= 1.1 * share_of_top_three(early)

@@ -90,7 +90,7 @@ def _error(scores: Floats, batch: Sequence[Example]) -> Floats:
     starts = starts_of(lengths)[:-1]
 
     def shares(values: Floats) -> Floats:
-        return values / np.repeat(np.add.reduceat(values, starts), lengths)
+        return np.asarray(values / np.repeat(np.add.reduceat(values, starts), lengths))
 
     chances = shares(np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), lengths)))
     # One hit is enough, so the wanted pages that are within reach count for more.

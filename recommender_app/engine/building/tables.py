@@ -81,11 +81,11 @@ def _contexts(sessions: Sessions, content: Content) -> tuple[Ints, Neighbours]:
     for kind, (earlier, steps_needed) in enumerate([(views - 1, 1), (views - 2, 2), (first, 2)]):
         has = views - first >= steps_needed
         keys[kind, has] = context_key(kind, pages[earlier[has]], pages[has], size)
-    kept, rows, seen = np.unique(keys, return_inverse=True, return_counts=True)
+    kept, places, seen = np.unique(keys, return_inverse=True, return_counts=True)
     is_kept = np.zeros(len(kept), bool)
     is_kept[np.argsort(-seen, kind="stable")[:MOST_CONTEXTS]] = True
     is_kept &= (seen > 1) & (kept >= 0)
-    rows = np.where(is_kept, np.cumsum(is_kept) - 1, -1).astype(np.int32)[rows]
+    rows = np.where(is_kept, np.cumsum(is_kept) - 1, -1).astype(np.int32)[places]
     kept, seen = kept[is_kept], seen[is_kept, None]
 
     sources, targets, near = sessions.leads(size)
