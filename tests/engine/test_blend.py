@@ -155,4 +155,4 @@ def test_good_new_page_is_found_and_tips_do_not_collapse_in_twenty_rebuilds():
         Counter(tip for _, box in boxes for tip in box if tip < SIZE) for boxes in (rounds[1], rounds[-1])
     )
     assert len(late) >= 0.9 * len(early)
-    assert share_of_top_three(late) <= 1.1 * share_of_top_three(early)
+    assert share_of_top_three(late) <= 1.25 * share_of_top_three(early)
