@@ -1,23 +1,23 @@
-"""A model as bytes, without pickle: a length, a JSON table of contents, then the raw arrays."""
+"""A dataclass of arrays as bytes, without pickle: a length, a JSON table of contents, then the raw arrays."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from mmap import mmap
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender_app.engine.model import Model
-
 FORMAT = 1
 ALIGNMENT = 64
 LENGTH_BYTES = 8
+SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+T = TypeVar("T")
 
 
-def pack(model: Model) -> Iterator[memoryview]:
-    arrays = dict(_flatten(model))
+def pack(whole: Any) -> Iterator[memoryview]:
+    arrays = dict(_flatten(whole))
     contents, offset = {}, 0
     for name, array in arrays.items():
         contents[name] = [array.dtype.str, array.shape, offset]
@@ -30,8 +30,8 @@ def pack(model: Model) -> Iterator[memoryview]:
         yield memoryview(bytes(_padding(array.nbytes)))
 
 
-def unpack(data: bytes | mmap) -> Model:
-    """A model whose arrays are views of `data`."""
+def unpack(data: bytes | mmap, kind: type[T]) -> T:
+    """An instance whose arrays are views of `data`."""
     start = LENGTH_BYTES + int.from_bytes(data[:LENGTH_BYTES], "little")
     header = json.loads(data[LENGTH_BYTES:start])
     if header["format"] != FORMAT:
@@ -40,27 +40,33 @@ def unpack(data: bytes | mmap) -> Model:
         name: np.ndarray(shape, dtype, data, start + offset)
         for name, (dtype, shape, offset) in header["arrays"].items()
     }
-    model: Model = _assemble(Model, arrays)
-    return model
+    whole: T = _assemble(kind, arrays)
+    return whole
 
 
 def _padding(size: int) -> int:
     return -size % ALIGNMENT
 
 
-def _flatten(part: Any, prefix: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
-    for field in fields(part):
-        value = getattr(part, field.name)
-        if is_dataclass(value):
-            yield from _flatten(value, f"{prefix}{field.name}.")
-        else:
-            yield prefix + field.name, value
+def _flatten(part: Any, *names: str) -> Iterator[tuple[str, NDArray[Any]]]:
+    if is_dataclass(part):
+        for field in fields(part):
+            yield from _flatten(getattr(part, field.name), *names, field.name)
+    elif _is_sparse(part):
+        for name in SPARSE_PARTS:
+            yield from _flatten(getattr(part, name), *names, name)
+    else:
+        yield ".".join(names), np.asarray(part)
 
 
-def _assemble(kind: Any, arrays: dict[str, NDArray[Any]], prefix: str = "") -> Any:
-    return kind(
-        **{
-            name: _assemble(hint, arrays, f"{prefix}{name}.") if is_dataclass(hint) else arrays[prefix + name]
-            for name, hint in get_type_hints(kind).items()
-        }
-    )
+def _assemble(kind: Any, arrays: dict[str, NDArray[Any]], *names: str) -> Any:
+    if _is_sparse(kind):
+        *parts, shape = (arrays[".".join([*names, name])] for name in SPARSE_PARTS)
+        return kind(tuple(parts), shape=tuple(shape), copy=True)
+    if hints := is_dataclass(kind) and get_type_hints(kind):
+        return kind(**{name: _assemble(hint, arrays, *names, name) for name, hint in hints.items()})
+    return arrays[".".join(names)]
+
+
+def _is_sparse(part: Any) -> bool:
+    return hasattr(part, "tocsr")  # web workers never import SciPy

@@ -4,7 +4,7 @@ from recommender_app.catalogue.fetching import Fetcher, Unavailable
 from recommender_app.catalogue.store import adopt_unnamed_site
 from recommender_app.conf import conf
 from recommender_app.models import Status
-from recommender_app.reporting import JobError, Progress, silent
+from recommender_app.reporting import JobError, Progress, for_this_terminal, silent
 
 
 def crawl(progress: Progress = silent) -> str:
@@ -36,7 +36,9 @@ def _summary(report: CrawlReport) -> list[str]:
         if status != Status.PUBLIC
     ]
     if report.failed:
-        lines.append(f"  {report.failed:,} gave no answer and stay as they were. {report.last_failure}")
+        lines.append(
+            f"  {report.failed:,} gave no answer and stay as they were. {for_this_terminal(report.last_failure)}"
+        )
     if report.too_deep:
         lines.append(f"  {report.too_deep:,} not fetched: past the limit of {DEEPEST} links deep.")
     lines += [f"  {problem}" for problem in dict.fromkeys(report.problems)]

@@ -1,35 +1,50 @@
+from collections.abc import Callable
+from typing import NamedTuple
+
 from recommender_app.catalogue.store import adopt_unnamed_site
-from recommender_app.engine.building.assembly import STAGES, build_model
+from recommender_app.engine.building.assembly import STAGES, Catalogue, build_model
+from recommender_app.engine.model import Model
 from recommender_app.jobs.gate import objection_to
 from recommender_app.jobs.reading import read_catalogue, read_texts
-from recommender_app.jobs.shards import Plan, tally
+from recommender_app.jobs.shards import Plan, Tally, sum_of_shards
 from recommender_app.models import State
 from recommender_app.reporting import JobError, Progress, silent
 from recommender_app.serving import model_store
 
 
+class Start(NamedTuple):
+    """What a rebuild settles before it counts."""
+
+    version: int
+    catalogue: Catalogue
+    plan: Plan
+
+    @classmethod
+    def read(cls) -> "Start":
+        adopt_unnamed_site()
+        version, catalogue = State.read().version, read_catalogue()
+        if catalogue is None:
+            raise JobError(
+                "The catalogue is empty. Run recommender_crawl first, or import pages with --pages."
+            )
+        return cls(version, catalogue, Plan.make())
+
+
 def rebuild(progress: Progress = silent, force: bool = False) -> str:
     """Build a model and put it live. Until that last step, the live model stays as it is."""
-    adopt_unnamed_site()
-    version = State.read().version
-    catalogue = read_catalogue()
-    if catalogue is None:
-        raise JobError("The catalogue is empty. Run recommender_crawl first, or import pages with --pages.")
-    pages, plan = catalogue.pages, Plan.make()
-    total = tally(plan, 0, pages.index_by_id)
-    for shard in range(1, plan.shards):
-        progress("Counting", shard, plan.shards)
-        total += tally(plan, shard, pages.index_by_id)
-    model = build_model(
-        catalogue,
-        read_texts(pages),
-        total.counts,
-        total.recent,
-        plan.period,
-        lambda stage: progress("Learning", stage, STAGES),
-    )
+    return complete(Start.read(), progress, force)
+
+
+def complete(
+    start: Start, progress: Progress, force: bool, counted: Callable[[int], Tally | None] = lambda shard: None
+) -> str:
+    """Counts those shards that no other process has `counted`."""
+    total = sum_of_shards(start.plan, start.catalogue.pages.index_by_id, progress, counted)
+    model = learn(start, total, progress)
     objection = "" if force else objection_to(model, total.recent)
-    build = model_store.save(model, version, plan.views, objection)
+    progress("Storing the model", 0, None)
+    build = model_store.save(model, start.version, start.plan.views, objection)
+    progress("Going live", 0, None)
     if not objection:
         model_store.put_live(build)
     model_store.remove_old_builds()
@@ -38,4 +53,16 @@ def rebuild(progress: Progress = silent, force: bool = False) -> str:
             f"Model {build.pk} is kept but not live: {objection}. "
             "If that is as it should be, run recommender_rebuild --force."
         )
-    return f"Model {build.pk} is live: {len(pages):,} pages and {plan.views:,} views."
+    return f"Model {build.pk} is live: {build.pages:,} pages and {build.views:,} views."
+
+
+def learn(start: Start, total: Tally, progress: Progress) -> Model:
+    progress("Learning", 0, STAGES)
+    return build_model(
+        start.catalogue,
+        read_texts(start.catalogue.pages),
+        total.counts,
+        total.recent,
+        start.plan.period,
+        lambda stage: progress("Learning", stage, STAGES),
+    )

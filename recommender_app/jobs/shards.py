@@ -1,6 +1,9 @@
 """Reads and counts the stored views, in shards of whole sessions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +14,7 @@ from recommender_app.engine.building.counts import Counts, Period
 from recommender_app.engine.building.sessions import Sessions
 from recommender_app.engine.model import NOWHERE
 from recommender_app.models import View, database
+from recommender_app.reporting import Progress
 
 SESSION_IDS = 2**63
 VIEWS_PER_SHARD = 500_000
@@ -44,6 +48,16 @@ class Tally:
 
     def __add__(self, other: Self) -> "Tally":
         return Tally(self.counts + other.counts, Sessions.newest_first([self.recent, other.recent]))
+
+
+def sum_of_shards(
+    plan: Plan, index_by_id: Ints, progress: Progress, counted: Callable[[int], Tally | None]
+) -> Tally:
+    def part(shard: int) -> Tally:
+        progress("Counting", shard, plan.shards)
+        return counted(shard) or tally(plan, shard, index_by_id)
+
+    return reduce(add, map(part, range(plan.shards)))
 
 
 def tally(plan: Plan, shard: int, index_by_id: Ints) -> Tally:

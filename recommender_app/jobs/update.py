@@ -1,16 +1,14 @@
 from recommender_app.conf import conf
-from recommender_app.jobs.crawl import crawl
-from recommender_app.jobs.prune import prune
-from recommender_app.jobs.rebuild import rebuild
+from recommender_app.jobs.kinds import run
 from recommender_app.reporting import JobError, Progress, silent
 
 
 def update(progress: Progress = silent) -> str:
     """Crawl, rebuild and prune. One that fails does not stop the next: retention holds on a bad day too."""
     lines, failed = [], False
-    for job in [crawl, rebuild, prune] if conf().SITES else [rebuild, prune]:
+    for kind in ["crawl", "rebuild", "prune"] if conf().SITES else ["rebuild", "prune"]:
         try:
-            lines.append(job(progress))
+            lines.append(run(kind, progress))
         except JobError as error:
             lines.append(str(error))
             failed = True

@@ -1,5 +1,6 @@
 import django.core.validators
 import django.db.models.deletion
+import time
 import uuid
 from django.db import migrations, models
 
@@ -13,16 +14,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='Build',
+            name='Blob',
             fields=[
                 ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('created', models.DateTimeField(auto_now_add=True)),
+                ('name', models.CharField(blank=True, max_length=255)),
                 ('digest', models.CharField(blank=True, max_length=64)),
-                ('version', models.BigIntegerField()),
-                ('pages', models.IntegerField()),
-                ('views', models.BigIntegerField()),
-                ('last_page', models.BigIntegerField()),
-                ('objection', models.TextField(blank=True)),
             ],
             options={
                 'default_permissions': (),
@@ -44,15 +40,61 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='BuildChunk',
+            name='Job',
             fields=[
                 ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('data', models.BinaryField()),
-                ('build', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='chunks', to='recommender_app.build')),
+                ('kind', models.CharField(choices=[('crawl', 'crawl'), ('rebuild', 'rebuild'), ('import', 'import'), ('evaluate', 'offline test'), ('prune', 'prune')], max_length=16, verbose_name='job')),
+                ('options', models.JSONField(default=dict)),
+                ('status', models.CharField(choices=[('waiting', 'waiting'), ('running', 'running'), ('done', 'done'), ('failed', 'failed'), ('skipped', 'skipped')], default='waiting', max_length=16, verbose_name='status')),
+                ('created', models.DateTimeField(auto_now_add=True, verbose_name='started')),
+                ('finished', models.DateTimeField(null=True, verbose_name='finished')),
+                ('summary', models.TextField(blank=True, verbose_name='result')),
+                ('stage', models.CharField(blank=True, max_length=100)),
+                ('done', models.BigIntegerField(default=0)),
+                ('total', models.BigIntegerField(null=True)),
+                ('task_id', models.CharField(max_length=190, null=True, unique=True)),
+                ('lock', models.CharField(max_length=16, null=True, unique=True)),
+                ('runner', models.CharField(blank=True, max_length=150)),
+                ('heartbeat', models.FloatField(default=time.time)),
+                ('deaths', models.SmallIntegerField(default=0)),
+            ],
+            options={
+                'verbose_name': 'job',
+                'verbose_name_plural': 'jobs',
+                'default_permissions': ('add', 'view'),
+            },
+        ),
+        migrations.CreateModel(
+            name='Build',
+            fields=[
+                ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('version', models.BigIntegerField()),
+                ('pages', models.IntegerField()),
+                ('views', models.BigIntegerField()),
+                ('last_page', models.BigIntegerField()),
+                ('objection', models.TextField(blank=True)),
+                ('blob', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='recommender_app.blob')),
             ],
             options={
                 'default_permissions': (),
             },
+        ),
+        migrations.CreateModel(
+            name='Chunk',
+            fields=[
+                ('id', models.BigAutoField(primary_key=True, serialize=False)),
+                ('data', models.BinaryField()),
+                ('blob', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='recommender_app.blob')),
+            ],
+            options={
+                'default_permissions': (),
+            },
+        ),
+        migrations.AddField(
+            model_name='blob',
+            name='job',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='blobs', to='recommender_app.job'),
         ),
         migrations.CreateModel(
             name='Page',

@@ -1,14 +1,17 @@
-from recommender_app.models.builds import Build, BuildChunk
+from recommender_app.models.blobs import Blob
+from recommender_app.models.builds import Build
 from recommender_app.models.faults import Fault
+from recommender_app.models.jobs import Job
 from recommender_app.models.pages import Page, Status
 from recommender_app.models.rules import Push
 from recommender_app.models.state import State, announcing, changed, database
 from recommender_app.models.views import View, ViewRow
 
 __all__ = [
+    "Blob",
     "Build",
-    "BuildChunk",
     "Fault",
+    "Job",
     "Page",
     "Push",
     "State",

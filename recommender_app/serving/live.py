@@ -53,4 +53,4 @@ class Live:
 
 
 def _same(one: Build, other: Build) -> bool:
-    return (one.pk, one.digest, one.version) == (other.pk, other.digest, other.version)
+    return (one.pk, one.created) == (other.pk, other.created)  # an id returns after a restored backup

@@ -5,34 +5,24 @@ import os
 import stat
 import tempfile
 import time
-from collections.abc import Iterator
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 
 from recommender_app.conf import conf
 from recommender_app.engine.model import Model
 from recommender_app.engine.packing import pack, unpack
-from recommender_app.models import Build, BuildChunk, State, announcing, database
+from recommender_app.models import Blob, Build, State, announcing, database
 
-CHUNK_BYTES = 2 * 2**20
 BUILDS_KEPT = 3
 STALE_FILE_SECONDS = 3600
 
 
 def save(model: Model, version: int, views: int, objection: str = "") -> Build:
-    """Store a model without putting it live. Each chunk commits by itself, so no lock is held for long."""
-    ids = model.pages.ids
-    build = Build.objects.create(
-        version=version, pages=len(ids), views=views, last_page=ids.item(-1), objection=objection
+    """Store a model without putting it live."""
+    blob, ids = Blob.write(pack(model)), model.pages.ids
+    return Build.objects.create(
+        blob=blob, version=version, pages=len(ids), views=views, last_page=ids.item(-1), objection=objection
     )
-    digest = sha256()
-    for chunk in _chunks(model):
-        digest.update(chunk)
-        BuildChunk.objects.create(build=build, data=chunk)
-    build.digest = digest.hexdigest()
-    build.save(update_fields=["digest"])
-    return build
 
 
 def put_live(build: Build) -> None:
@@ -42,48 +32,30 @@ def put_live(build: Build) -> None:
 
 
 def remove_old_builds() -> None:
-    finished = Build.objects.using(database()).exclude(digest="").order_by("-pk")
-    oldest_kept = min(finished.values_list("pk", flat=True)[:BUILDS_KEPT])
-    for old in Build.objects.filter(pk__lt=oldest_kept).exclude(pk=State.read().live_id or 0):
-        for chunk_id in old.chunks.values_list("pk", flat=True):
-            BuildChunk.objects.filter(pk=chunk_id).delete()
-        old.delete()
+    """Also removes what a rebuild that died left behind, so only the running rebuild may call this."""
+    newest = Build.objects.using(database()).order_by("-pk").values_list("pk", flat=True)[:BUILDS_KEPT]
+    Build.objects.exclude(pk__in=[*newest, State.read().live_id or 0]).delete()
+    for blob in Blob.objects.using(database()).filter(job=None, build=None):
+        blob.remove()
 
 
 def load(build: Build) -> Model:
-    path = _private_directory() / f"{build.digest}.model"
+    blob = Blob.objects.using(database()).get(pk=build.blob_id)
+    path = _private_directory() / f"{blob.digest}.model"
     if not path.exists():
-        _download(build, path)
+        _download(blob, path)
         _remove_stale_files(path.parent)
     with path.open("rb") as file:
-        return unpack(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        return unpack(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), Model)
 
 
-def _chunks(model: Model) -> Iterator[bytes]:
-    pending = bytearray()
-    for piece in pack(model):
-        for start in range(0, len(piece), CHUNK_BYTES):
-            pending += piece[start : start + CHUNK_BYTES]
-            if len(pending) >= CHUNK_BYTES:
-                yield bytes(pending[:CHUNK_BYTES])
-                del pending[:CHUNK_BYTES]
-    yield bytes(pending)
-
-
-def _download(build: Build, path: Path) -> None:
-    chunks = BuildChunk.objects.using(database()).filter(build=build).order_by("pk")
-    digest = sha256()
+def _download(blob: Blob, path: Path) -> None:
     descriptor, partial = tempfile.mkstemp(".model", "partial-", path.parent)
     try:
         with open(descriptor, "wb") as file:
-            for chunk_id in list(chunks.values_list("pk", flat=True)):
-                data = chunks.get(pk=chunk_id).data
-                digest.update(data)
-                file.write(data)
+            file.writelines(blob.read())
             file.flush()
             os.fsync(descriptor)
-        if digest.hexdigest() != build.digest:
-            raise ValueError(f"The stored {build} is damaged. Run recommender_rebuild.")
         # If another worker was quicker, its file stays, so that all map the same memory.
         with suppress(FileExistsError):
             os.link(partial, path)

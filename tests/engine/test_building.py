@@ -5,6 +5,7 @@ import pytest
 
 from recommender_app.engine.building.counts import Counts, Period
 from recommender_app.engine.building.sessions import LONGEST_SESSION, Sessions
+from recommender_app.engine.model import Model
 from recommender_app.engine.packing import pack, unpack
 from tests.engine.models import model_of, random_sessions, sessions_of
 
@@ -47,6 +48,6 @@ def test_pages_without_any_word_have_no_neighbours():
 def test_packing_keeps_every_array():
     model = model_of(9, random_sessions(random.Random(1), 9, 30), links={0: [1]})
     data = b"".join(pack(model))
-    assert b"".join(pack(unpack(data))) == data
-    assert unpack(data).pages.paths[8] == "/8/"
-    assert unpack(data).usage.sessions.tolist() == model.usage.sessions.tolist()
+    assert b"".join(pack(unpack(data, Model))) == data
+    assert unpack(data, Model).pages.paths[8] == "/8/"
+    assert unpack(data, Model).usage.sessions.tolist() == model.usage.sessions.tolist()

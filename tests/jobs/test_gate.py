@@ -7,7 +7,8 @@ from django.core.management import CommandError
 from recommender_app import recommend, withdraw
 from recommender_app.jobs.reading import read_catalogue
 from recommender_app.jobs.shards import Plan, tally
-from recommender_app.models import Build, BuildChunk, Page, State, Status, View
+from recommender_app.models import Build, Page, State, Status, View
+from recommender_app.models.blobs import Chunk
 from tests.helpers import run, write_pages, write_sessions
 
 PAGES = [f"/{number}/" for number in range(30)]
@@ -52,7 +53,7 @@ def test_excluded_pages_do_not_stay_live_for_the_sake_of_a_score(live, configure
 
 
 def test_rebuild_replaces_a_damaged_model(live):
-    BuildChunk.objects.update(data=b"damaged")
+    Chunk.objects.update(data=b"damaged")
     assert "is live" in run("recommender_rebuild")
 
 

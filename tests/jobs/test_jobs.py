@@ -8,7 +8,8 @@ from django.test.utils import CaptureQueriesContext
 
 from recommender_app import recommend
 from recommender_app.jobs import prune, shards
-from recommender_app.models import Build, BuildChunk, State, View
+from recommender_app.models import Blob, Build, State, View, blobs
+from recommender_app.models.blobs import Chunk
 from recommender_app.serving import model_store
 from tests.helpers import RANKED_SESSIONS, run, write_sessions
 from tests.host.urls import PAGES
@@ -26,20 +27,23 @@ def test_rebuild_that_dies_leaves_the_live_model(learned, monkeypatch):
         yield b"half a model"
         raise MemoryError
 
-    monkeypatch.setattr(model_store, "_chunks", dying)
+    monkeypatch.setattr(model_store, "pack", dying)
     with pytest.raises(MemoryError):
         run("recommender_rebuild")
     assert State.read().live == live
     assert recommend(["/a/"]) == tips
+    monkeypatch.undo()
+    run("recommender_rebuild")
+    assert Blob.objects.count() == Build.objects.count() == 2
 
 
 def test_shards_and_chunks_give_the_same_model(learned, monkeypatch):
     whole = State.read().live
     monkeypatch.setattr(shards, "VIEWS_PER_SHARD", 7)
-    monkeypatch.setattr(model_store, "CHUNK_BYTES", 1000)
+    monkeypatch.setattr(blobs, "CHUNK_BYTES", 1000)
     run("recommender_rebuild")
     assert State.read().live != whole
-    assert State.read().live.digest == whole.digest
+    assert State.read().live.blob.digest == whole.blob.digest
     assert recommend(["/a/"])
 
 
@@ -52,7 +56,7 @@ def test_only_the_last_models_are_kept(learned):
 def test_model_file_is_private_and_named_by_its_content(learned, tmp_path):
     recommend(["/a/"])
     [path] = tmp_path.glob("*/*.model")
-    assert path.stem == State.read().live.digest
+    assert path.stem == State.read().live.blob.digest
     assert (stat.S_IMODE(path.stat().st_mode), stat.S_IMODE(path.parent.stat().st_mode)) == (0o600, 0o700)
     path.parent.chmod(0o777)
     with pytest.raises(PermissionError):
@@ -60,7 +64,7 @@ def test_model_file_is_private_and_named_by_its_content(learned, tmp_path):
 
 
 def test_damaged_model_is_refused(learned):
-    BuildChunk.objects.update(data=b"damaged")
+    Chunk.objects.update(data=b"damaged")
     with pytest.raises(ValueError, match="damaged"):
         model_store.load(State.read().live)
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from recommender_app.jobs.crawl import crawl
+from recommender_app.jobs.kinds import run
 from recommender_app.management.base import JobCommand
 from recommender_app.reporting import Progress
 
@@ -9,4 +9,4 @@ class Command(JobCommand):
     help = "Fill and refresh the catalogue from the running site."
 
     def run(self, progress: Progress, **options: Any) -> str:
-        return crawl(progress)
+        return run("crawl", progress)

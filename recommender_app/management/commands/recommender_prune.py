@@ -1,6 +1,6 @@
 from typing import Any
 
-from recommender_app.jobs.prune import prune
+from recommender_app.jobs.kinds import run
 from recommender_app.management.base import JobCommand
 from recommender_app.reporting import Progress
 
@@ -9,4 +9,4 @@ class Command(JobCommand):
     help = "Delete views that are older than RETENTION_DAYS."
 
     def run(self, progress: Progress, **options: Any) -> str:
-        return prune(progress)
+        return run("prune", progress)

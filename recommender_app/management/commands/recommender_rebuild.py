@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from recommender_app.jobs.rebuild import rebuild
+from recommender_app.jobs.kinds import run
 from recommender_app.management.base import JobCommand
 from recommender_app.reporting import Progress
 
@@ -13,4 +13,4 @@ class Command(JobCommand):
         parser.add_argument("--force", action="store_true", help="even if it is worse than the live model")
 
     def run(self, progress: Progress, **options: Any) -> str:
-        return rebuild(progress, options["force"])
+        return run("rebuild", progress, force=options["force"])

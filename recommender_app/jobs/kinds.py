@@ -1,0 +1,31 @@
+"""Every job by its name. Each is imported when it runs, so that a web worker loads none."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.utils.module_loading import import_string
+
+from recommender_app.jobs.running import Run
+from recommender_app.models import Job
+from recommender_app.reporting import Progress, silent
+
+FUNCTIONS = {
+    "crawl": "crawl.crawl",
+    "rebuild": "rebuild.rebuild",
+    "import": "imports.import_files",
+    "evaluate": "evaluate.evaluate",
+    "prune": "prune.prune",
+}
+
+
+def run(kind: str, progress: Progress = silent, **options: Any) -> str:
+    """Run a job in this process, and return its summary."""
+    return carry_out(Job.objects.create(kind=kind), progress, **options)
+
+
+def carry_out(job: Job, progress: Progress = silent, **options: Any) -> str:
+    running = Run(job, progress)
+    running.claim()
+    with running.working():
+        function: Callable[..., str] = import_string(f"recommender_app.jobs.{FUNCTIONS[job.kind]}")
+        return running.finish(function(progress=running, **job.options, **options))

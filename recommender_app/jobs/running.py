@@ -1,0 +1,117 @@
+"""Runs a job under its lock, and keeps its row up to date."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
+from typing import Any
+
+from django.db import Error, IntegrityError, connections, transaction
+from django.db.models import QuerySet
+from django.utils import timezone, translation
+
+from recommender_app.models import Blob, Job, database
+from recommender_app.models.jobs import new_runner
+from recommender_app.reporting import JobError, Progress, for_history, silent
+
+BEAT_SECONDS = 2
+MOST_DEATHS = 3  # a job that keeps killing its worker is not tried for ever
+JOBS_KEPT = 200
+DIED = "The job stopped without a word. Its process was killed, perhaps for lack of memory."
+
+
+class Busy(JobError):
+    """Another job of this kind is running."""
+
+
+class Taken(Exception):
+    """Another process is running this very job."""
+
+
+class Run:
+    """One process's part in a job. It is the job's Progress."""
+
+    def __init__(self, job: Job, progress: Progress = silent) -> None:
+        self.job, self.progress = job, progress
+        self.row: QuerySet[Job] = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING)
+        self.latest: dict[str, Any] = {}
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        is_new = stage != self.latest.get("stage")
+        self.latest = {"stage": stage, "done": done, "total": total}
+        if is_new and not self.beat():
+            raise JobError("This job was silent for so long that another took its place.")
+        self.progress(stage, done, total)
+
+    def beat(self) -> bool:
+        return bool(self.row.update(heartbeat=time.time(), **self.latest))
+
+    def claim(self) -> None:
+        """Become the one process that may finish the job."""
+        job, jobs = self.job, Job.objects.using(database())
+        if job.runner and not job.has_died:
+            raise Taken
+        for other in jobs.filter(lock=job.kind).exclude(pk=job.pk):
+            if other.has_died:
+                _close(other, jobs.filter(pk=other.pk, runner=other.runner), Job.Status.FAILED, DIED)
+        unchanged = jobs.filter(pk=job.pk, runner=job.runner, status=job.status)
+        runner, deaths = new_runner(), job.deaths + bool(job.runner)
+        if deaths >= MOST_DEATHS:
+            _close(job, unchanged, Job.Status.FAILED, DIED)
+            raise JobError(DIED)
+        claimed = {"status": Job.Status.RUNNING, "lock": job.kind, "runner": runner, "deaths": deaths}
+        try:
+            with transaction.atomic(database()):
+                if not unchanged.update(heartbeat=time.time(), **claimed):
+                    raise Taken
+        except IntegrityError:
+            message = f"Another {job.kind} job is running, so this one was skipped."
+            _close(job, unchanged, Job.Status.SKIPPED, message)
+            raise Busy(message) from None
+        self.row = self.row.filter(runner=runner)
+
+    def hand_on(self) -> None:
+        """Keep the lock, and let another process finish the job."""
+        self.row.update(runner="", heartbeat=time.time())
+
+    def finish(self, summary: str) -> str:
+        _close(self.job, self.row, Job.Status.DONE, summary)
+        return summary
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Shows that the job is alive, and records why it failed."""
+        try:
+            with self.beating(), translation.override(None):  # the summaries are in English throughout
+                yield
+        except (Exception, KeyboardInterrupt) as error:
+            reason = str(error) if isinstance(error, JobError) else f"{type(error).__name__}. See the log."
+            with suppress(Error):
+                _close(self.job, self.row, Job.Status.FAILED, reason)
+            raise
+
+    @contextmanager
+    def beating(self) -> Iterator[None]:
+        stop = Event()
+        # Inside a caller's transaction, no other connection can see the row.
+        if not connections[database()].in_atomic_block:
+            Thread(target=self._keep_beating, args=(stop,), name="kijkook job", daemon=True).start()
+        try:
+            yield
+        finally:
+            stop.set()
+
+    def _keep_beating(self, stop: Event) -> None:
+        while not stop.wait(BEAT_SECONDS):
+            with suppress(Error):
+                self.beat()
+            connections.close_all()
+
+
+def _close(job: Job, row: QuerySet[Job], status: str, summary: str) -> None:
+    if row.update(status=status, summary=for_history(summary), finished=timezone.now(), lock=None, runner=""):
+        for blob in Blob.objects.using(database()).filter(job=job):
+            blob.remove()
+        same_kind = Job.objects.using(database()).filter(kind=job.kind, lock=None).order_by("-pk")
+        for oldest in same_kind.values_list("pk", flat=True)[JOBS_KEPT : JOBS_KEPT + 1]:
+            same_kind.filter(pk__lte=oldest).delete()

@@ -1,0 +1,75 @@
+import os
+import secrets
+import socket
+import time
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+SILENT_SECONDS = 60  # after which a running job is taken to have died
+
+
+class Job(models.Model):
+    """One run of a job: its lock and progress while it runs, and its history afterwards."""
+
+    class Kind(models.TextChoices):
+        CRAWL = "crawl", _("crawl")
+        REBUILD = "rebuild", _("rebuild")
+        IMPORT = "import", _("import")
+        EVALUATE = "evaluate", _("offline test")
+        PRUNE = "prune", _("prune")
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("waiting")
+        RUNNING = "running", _("running")
+        DONE = "done", _("done")
+        FAILED = "failed", _("failed")
+        SKIPPED = "skipped", _("skipped")
+
+    kind = models.CharField(_("job"), max_length=16, choices=Kind)
+    options = models.JSONField(default=dict)
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.WAITING)
+    created = models.DateTimeField(_("started"), auto_now_add=True)
+    finished = models.DateTimeField(_("finished"), null=True)
+    summary = models.TextField(_("result"), blank=True)
+    stage = models.CharField(max_length=100, blank=True)
+    done = models.BigIntegerField(default=0)
+    total = models.BigIntegerField(null=True)
+    task_id = models.CharField(max_length=190, null=True, unique=True)  # the same when Celery redelivers
+    # The kind while the job runs, so that the database allows one of each at a time.
+    lock = models.CharField(max_length=16, null=True, unique=True)
+    runner = models.CharField(max_length=150, blank=True)  # who may finish it; empty between tasks
+    heartbeat = models.FloatField(default=time.time)
+    deaths = models.SmallIntegerField(default=0)  # of its runners
+
+    class Meta:
+        verbose_name = _("job")
+        verbose_name_plural = _("jobs")
+        default_permissions = ("add", "view")
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.pk}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in (self.Status.WAITING, self.Status.RUNNING)
+
+    @property
+    def has_died(self) -> bool:
+        return time.time() - self.heartbeat > SILENT_SECONDS or _is_gone(self.runner)
+
+
+def new_runner() -> str:
+    return f"{secrets.token_hex(8)} {os.getpid()} {socket.gethostname()[:100]}"
+
+
+def _is_gone(runner: str) -> bool:
+    """On its own host, there is no need to wait for a dead process's silence."""
+    if not runner or os.name != "posix":
+        return False
+    _, pid, host = runner.split(" ", 2)
+    try:
+        os.kill(int(pid), 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError) and host == socket.gethostname()
+    return False
