@@ -1,6 +1,9 @@
 """Calls Django's WSGI and ASGI handlers as a server would, and times only them."""
 
 import asyncio
+import json
+import re
+import secrets
 import time
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -14,6 +17,7 @@ BROWSER = (
     "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
 )
 HEADERS = {"host": "example.org", "user-agent": BROWSER, "sec-fetch-site": "same-origin"}
+TOKENS = {"boxes": "box", "shown": "shown"}
 
 
 class Answer(NamedTuple):
@@ -72,3 +76,9 @@ class Asgi:
         head, content = outgoing.get_nowait(), outgoing.get_nowait()["body"]
         assert head["status"] == 200, head
         return Answer(seconds, dict(head["headers"]).get(b"Set-Cookie", b"").decode().split(";")[0], content)
+
+
+def report_for(page: bytes, path: str, referrer: str) -> bytes:
+    tokens = {key: re.findall(f'data-{name}="([^"]*)"', page.decode()) for key, name in TOKENS.items()}
+    report = {"id": secrets.token_hex(16), "url": path, "referrer": referrer, "link": True, "kept": False}
+    return json.dumps(report | tokens).encode()

@@ -32,3 +32,6 @@ DATABASES = {
     }
 }
 RECOMMENDER = {"MODEL_DIR": FOLDER}
+if "BENCH_WITHOUT_APP" in os.environ:
+    INSTALLED_APPS.remove("recommender_app")
+    MIDDLEWARE.pop()

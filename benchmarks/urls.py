@@ -1,3 +1,4 @@
+from django.apps import apps
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import include, path, re_path
@@ -10,4 +11,5 @@ def page(request: HttpRequest) -> HttpResponse:
     return render(request, "plain.html" if "HTTP_X_PLAIN" in request.META else "boxed.html", {"text": TEXT})
 
 
-urlpatterns = [path("recommender/", include("recommender_app.urls")), re_path("", page)]
+ours = [path("recommender/", include("recommender_app.urls"))] if apps.is_installed("recommender_app") else []
+urlpatterns = [*ours, re_path("", page)]

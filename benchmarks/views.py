@@ -1,8 +1,5 @@
 """Server time that is added to one view of a 40 KB page, with the view's share of the batch write."""
 
-import json
-import re
-import secrets
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,8 +10,9 @@ from statistics import median
 from django.conf import settings
 from django.test import override_settings
 
-from benchmarks.doors import Asgi, Wsgi
+from benchmarks.doors import Asgi, Wsgi, report_for
 from benchmarks.projects import Project, Projects
+from benchmarks.servers import remove_views
 from benchmarks.table import row
 from benchmarks.trails import LENGTHS, STEPS, live_model, walks
 
@@ -23,7 +21,6 @@ VISITORS = 5  # a round of 100 views is one batch
 WARM_UP = 50  # visitors
 TRACKERS = {"plain": [], "peer": ["request.middleware.RequestMiddleware"]}
 OURS = ["blend, script", "blend, inline", "exploratory, script", "exploratory, inline"]
-TOKENS = {"boxes": "box", "shown": "shown"}
 Door = Callable[[list[str]], Wsgi | Asgi]
 
 
@@ -81,7 +78,7 @@ def _visit(door: Door, name: str, seed: int, visitors: int) -> list[tuple[int, f
             seconds, new_cookie, body = get(path, headers)
             if delivery == "script":
                 more, new_cookie, body = get(
-                    "/recommender/view/", {"cookie": cookie}, _report(body, path, referrer)
+                    "/recommender/view/", {"cookie": cookie}, report_for(body, path, referrer)
                 )
                 seconds += more
             assert not delivery or (new_cookie and b"recommender-box" in body)
@@ -96,12 +93,4 @@ def _visit(door: Door, name: str, seed: int, visitors: int) -> list[tuple[int, f
 def _remove_views(since: float) -> int:
     from request.models import Request
 
-    from recommender_app.models import View
-
-    return int(Request.objects.all().delete()[0] + View.objects.filter(time__gte=since * 1000).delete()[0])
-
-
-def _report(page: bytes, path: str, referrer: str) -> bytes:
-    tokens = {key: re.findall(f'data-{name}="([^"]*)"', page.decode()) for key, name in TOKENS.items()}
-    report = {"id": secrets.token_hex(16), "url": path, "referrer": referrer, "link": True, "kept": False}
-    return json.dumps(report | tokens).encode()
+    return int(Request.objects.all().delete()[0] + remove_views(since))

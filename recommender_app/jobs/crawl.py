@@ -36,9 +36,8 @@ def _summary(report: CrawlReport) -> list[str]:
         if status != Status.PUBLIC
     ]
     if report.failed:
-        lines.append(
-            f"  {report.failed:,} gave no answer and stay as they were. {for_this_terminal(report.last_failure)}"
-        )
+        example = for_this_terminal(report.last_failure)
+        lines.append(f"  {report.failed:,} gave no answer and stay as they were, such as {example}")
     if report.too_deep:
         lines.append(f"  {report.too_deep:,} not fetched: past the limit of {DEEPEST} links deep.")
     lines += [f"  {problem}" for problem in dict.fromkeys(report.problems)]

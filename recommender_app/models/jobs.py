@@ -35,9 +35,11 @@ class Job(models.Model):
     stage = models.CharField(max_length=100, blank=True)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(null=True)
-    task_id = models.CharField(max_length=190, null=True, unique=True)  # the same when Celery redelivers
+    task_id = models.CharField(
+        max_length=190, null=True, blank=True, unique=True
+    )  # the same when Celery redelivers
     # The kind while the job runs, so that the database allows one of each at a time.
-    lock = models.CharField(max_length=16, null=True, unique=True)
+    lock = models.CharField(max_length=16, null=True, blank=True, unique=True)
     runner = models.CharField(max_length=150, blank=True)  # who may finish it; empty between tasks
     heartbeat = models.FloatField(default=time.time)
     deaths = models.SmallIntegerField(default=0)  # of its runners

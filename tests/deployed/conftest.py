@@ -1,3 +1,4 @@
+import secrets
 import shutil
 
 import pytest
@@ -25,3 +26,26 @@ def host(bare_host, learned_database):
     """Migrated, and with tips in the order /a/, /b/, /c/..."""
     shutil.copy(learned_database, bare_host.folder)
     return bare_host
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    from tests.deployed.services import FullHost, Postgres
+
+    postgres = Postgres()
+    host = FullHost(tmp_path_factory.mktemp("learned"), postgres, "learned")
+    host.manage("migrate")
+    host.learn()
+    yield postgres
+    postgres.close()
+
+
+@pytest.fixture
+def full_host(postgres, tmp_path):
+    """The same, on PostgreSQL and with Redis running."""
+    from tests.deployed.services import FullHost
+
+    host = FullHost(tmp_path, postgres, f"host_{secrets.token_hex(4)}", template="learned")
+    host.start_redis()
+    yield host
+    host.close()

@@ -141,3 +141,12 @@ class HttpVisitor(httpx.Client):
             return tips_in(page)
         answer = self.post(ENDPOINT, json=report_for(page, url)).raise_for_status().json()
         return tips_in("".join(answer.get("boxes", [page])))
+
+
+def children_of(process):
+    return [int(pid) for pid in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+
+
+def kill_all(process):
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

@@ -1,5 +1,12 @@
-from celery import Celery
+from celery import Celery, signals
 
 app = Celery("host")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
+
+
+@signals.worker_process_init.connect
+def use_small_shards(**kwargs):
+    from recommender_app.jobs import shards
+
+    shards.VIEWS_PER_SHARD = 10
