@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from recommender_app.engine.arrays import Floats, Ints, Rows, Strings
@@ -11,6 +12,7 @@ from recommender_app.engine.arrays import Floats, Ints, Rows, Strings
 NOWHERE = -1
 LONGEST_TRAIL = 20
 SESSION_GAP = 30 * 60  # seconds of silence that end a session
+BEHAVIOUR_STEPS = 6  # the H of Velásquez and Palade
 
 
 @dataclass(frozen=True)
@@ -97,9 +99,51 @@ class Blending:
 
 
 @dataclass(frozen=True)
+class Behaviours:
+    """Behaviour vectors, one to a row. A short one is padded with NOWHERE and a share of zero."""
+
+    pages: Ints
+    shares: Floats  # of the row's time
+
+    def __len__(self) -> int:
+        return len(self.pages)
+
+    @property
+    def lengths(self) -> Ints:
+        lengths: Ints = (self.pages != NOWHERE).sum(axis=1, dtype=np.uint8)
+        return lengths
+
+    def take(self, rows: Ints | slice) -> Self:
+        return type(self)(self.pages[rows], self.shares[rows])
+
+
+@dataclass(frozen=True)
+class ClusterMap:
+    """What `clusters` knows. The largest cluster comes first."""
+
+    winners: Ints  # how many sessions each neuron of the map wins
+    positions: Ints  # the row and column of each cluster's neuron
+    centroids: Behaviours
+    sessions: Ints  # how many sessions are nearest to each centroid
+
+    @classmethod
+    def unbuilt(cls) -> Self:
+        shape = (0, BEHAVIOUR_STEPS)
+        centroids = Behaviours(np.zeros(shape, np.int32), np.zeros(shape, np.float32))
+        return cls(np.zeros((0, 0), np.int64), np.zeros((0, 2), np.int64), centroids, np.zeros(0, np.int64))
+
+    @property
+    def is_built(self) -> bool:
+        """A built map may still have no clusters."""
+        return self.winners.size > 0
+
+
+@dataclass(frozen=True)
 class Model:
     pages: Pages
     addresses: Addresses
     usage: Usage
     similar: Rows  # TF-IDF cosine, for each page's closest pages
     blending: Blending
+    behaviours: Behaviours  # the sample that `with_clusters` trains on, newest first
+    clusters: ClusterMap

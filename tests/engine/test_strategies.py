@@ -8,7 +8,8 @@ from recommender_app.engine.strategies import BUILT_IN, Guarded, Pick, Trail, ch
 from tests.engine.models import model_of, random_sessions, rules_of
 
 
-@pytest.fixture(params=BUILT_IN)
+# `clusters` has no suggestion on a landing page or without its map.
+@pytest.fixture(params=[name for name in BUILT_IN if name != "clusters"])
 def name(request):
     return request.param
 

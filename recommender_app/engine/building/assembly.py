@@ -12,10 +12,11 @@ from recommender_app.engine.building.content import Content
 from recommender_app.engine.building.counts import Counts, Period
 from recommender_app.engine.building.matrices import to_rows
 from recommender_app.engine.building.rates import Rates
+from recommender_app.engine.building.sample import training_sample
 from recommender_app.engine.building.sessions import Sessions
 from recommender_app.engine.building.tables import evidence_tables, overlap_table
 from recommender_app.engine.building.trials import trials
-from recommender_app.engine.model import Addresses, Blending, Model, Neighbours, Pages
+from recommender_app.engine.model import Addresses, Blending, ClusterMap, Model, Neighbours, Pages
 from recommender_app.engine.strategies import Rules
 from recommender_app.engine.strategies.blend import rank
 
@@ -53,7 +54,8 @@ def build_model(
         blending = Blending(evidence, learned, overlap, overlap, trials(catalogue.newcomers, counts, content))
         blending = replace(blending, landing=_landing(blending, pages))
         stage_done(4)
-    return Model(pages, catalogue.addresses, counts.usage(), to_rows(content.similar, np.float32), blending)
+    similar, sample = to_rows(content.similar, np.float32), training_sample(recent)
+    return Model(pages, catalogue.addresses, counts.usage(), similar, blending, sample, ClusterMap.unbuilt())
 
 
 def _landing(blending: Blending, pages: Pages) -> Neighbours:

@@ -9,12 +9,14 @@ from recommender_app.engine.model import Model
 from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail
 from recommender_app.engine.strategies.baselines import Popular, Similar
 from recommender_app.engine.strategies.blend import Blend
+from recommender_app.engine.strategies.clusters import Clusters
 from recommender_app.engine.strategies.exploratory import Exploratory
 
 __all__ = ["BUILT_IN", "Guarded", "Model", "Pick", "Rules", "Strategy", "Trail", "choose"]
 
 BUILT_IN: dict[str, Callable[..., Strategy]] = {
     "blend": Blend,
+    "clusters": Clusters,
     "exploratory": Exploratory,
     "popular": Popular,
     "similar": Similar,

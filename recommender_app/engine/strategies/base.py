@@ -31,6 +31,7 @@ class Why(StrEnum):
     READ_WITH = "read with"
     LINKED_NEARBY = "linked nearby"
     NEW = "new"
+    SAME_PATH = "same path"
 
 
 class Pick(NamedTuple):
