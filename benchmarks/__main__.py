@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.projects import Projects
 
-BENCHMARKS = ("views", "choosing")
+BENCHMARKS = ("views", "choosing", "load", "scale", "clusters", "evaluating")
 
 
 def main() -> None:

@@ -38,6 +38,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("recommender/", include("recommender_app.urls")),
     path("zoeken/", views.search_results, name="search"),
+    path("test-uzelf/", views.self_test, name="self_test"),
     path("leden/dossier/", views.dossier, name="dossier"),
     path("leden/inloggen/", LoginView.as_view(), name="login"),
     path("leden/uitloggen/", LogoutView.as_view(), name="logout"),

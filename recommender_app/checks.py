@@ -8,7 +8,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core import checks
-from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
 from django.urls import NoReverseMatch, reverse
 from django.utils import translation
@@ -17,7 +16,7 @@ from django.utils.module_loading import import_string
 from recommender_app.catalogue.addresses import site_of, sites
 from recommender_app.conf import KEYS, conf
 from recommender_app.models import database
-from recommender_app.serving.tips import strategy_named
+from recommender_app.serving.strategies import problem_with
 
 OURS = "recommender_app.middleware.RecommenderMiddleware"
 BELONG_ABOVE = ("django.middleware.security.SecurityMiddleware", "django.middleware.gzip.GZipMiddleware")
@@ -123,10 +122,8 @@ def _sites() -> Iterator[checks.CheckMessage]:
 
 def _strategies() -> Iterator[checks.CheckMessage]:
     for name in dict.fromkeys([conf().STRATEGY, *conf().STRATEGY_OPTIONS]):
-        try:
-            strategy_named(name)
-        except (ValueError, ImproperlyConfigured) as error:
-            yield _error(4, str(error))
+        if problem := problem_with(name):
+            yield _error(4, problem)
 
 
 def _middleware() -> Iterator[checks.CheckMessage]:

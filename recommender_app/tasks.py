@@ -47,6 +47,11 @@ def import_files(task: "Task[..., str]", paths: list[str], **options: Any) -> st
 
 
 @job_task
+def evaluate(task: "Task[..., str]", **options: Any) -> str:
+    return _once(_job_of(task, "evaluate"), lambda job: carry_out(job, **options))
+
+
+@job_task
 def rebuild(task: "Task[..., str]", force: bool = False) -> str:
     return _once(_job_of(task, "rebuild"), lambda job: _rebuild(task, job, force, may_fan_out=True))
 

@@ -57,6 +57,7 @@ def report_for(page, url, **changes):
         "boxes": re.findall(r'data-box="([^"]*)"', page),
         "shown": re.findall(r'data-shown="([^"]*)"', page),
         "kept": False,
+        "handed": "".join(re.findall(r'data-handed="([^"]*)"', page)[:1]),
     } | changes
 
 

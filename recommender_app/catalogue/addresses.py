@@ -46,7 +46,7 @@ def address_hash(site: str, key: int) -> int:
 
 def site_of(url: str) -> Site:
     parts = urlsplit(url)
-    return Site(_host(parts), parts.scheme, _clean_path(parts.path.rstrip("/") + "/"))
+    return Site(_host(parts), parts.scheme, clean_path(parts.path.rstrip("/") + "/"))
 
 
 @cached_per_settings()
@@ -75,7 +75,7 @@ def parse(url: str, site: str | None = None) -> Address | None:
 def _parse(url: str, site: str | None) -> Address | None:
     try:
         parts = urlsplit(url.strip())
-        path = _clean_path(parts.path or ("/" if parts.netloc else "")) + _clean_query(parts.query)
+        path = clean_path(parts.path or ("/" if parts.netloc else "")) + _clean_query(parts.query)
     except ValueError:
         return None
     if parts.netloc and conf().SITES:
@@ -113,7 +113,7 @@ def _host(parts: SplitResult) -> str:
     return parts.netloc.lower().removesuffix(DEFAULT_PORTS.get(parts.scheme, ""))
 
 
-def _clean_path(path: str) -> str:
+def clean_path(path: str) -> str:
     return quote(unquote_to_bytes(path), UNESCAPED)
 
 

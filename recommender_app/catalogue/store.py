@@ -9,7 +9,7 @@ from django.db.models import CharField
 
 from recommender_app.catalogue.addresses import Address, first_site, readable, sites
 from recommender_app.engine.arrays import Ints
-from recommender_app.models import Page, Push, Status, announcing
+from recommender_app.models import Page, Pin, Push, Status, announcing
 from recommender_app.reporting import Progress, silent
 
 BATCH = 200
@@ -92,8 +92,10 @@ def _hand_on_rules(page: Page, target: Page, for_good: bool, since: int) -> None
     """A page that moved keeps its rules. One that was deleted and sends readers elsewhere does not."""
     if page.withdrawn and target.path != sites()[target.site].root:
         Page.objects.filter(pk=target.pk).update(withdrawn=True)
-    if for_good and target.version > since and not Push.objects.filter(page=target).exists():
-        Push.objects.filter(page=page).update(page=target)
+    if for_good and target.version > since:
+        if not Push.objects.filter(page=target).exists():
+            Push.objects.filter(page=page).update(page=target)
+        Pin.objects.filter(page=page).update(page=target)
 
 
 def _update(page: Page, values: dict[str, Any], version: int) -> bool:

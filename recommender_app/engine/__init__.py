@@ -1,1 +1,4 @@
-"""Arrays in, arrays out. Imports no Django, and outside `building` nothing heavier than NumPy."""
+"""Arrays in, arrays out.
+
+Imports no Django, and outside `building` and `evaluation` nothing heavier than NumPy.
+"""

@@ -43,7 +43,7 @@ def store(views: FoundViews, progress: Progress) -> int:
     added = 0
     for start in range(0, len(order), BATCH):
         columns = (column[start : start + BATCH].tolist() for column in (sessions, keys, times, page_ids))
-        added += View.insert([(*row, "", False, True) for row in zip(*columns, strict=True)])
+        added += View.insert([(*row, "", False, True, 0) for row in zip(*columns, strict=True)])
         progress("Storing views", min(start + BATCH, len(order)), len(order))
     return added
 

@@ -11,7 +11,7 @@ from recommender_app.engine.replay import Moment, is_hit, moments
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import State
 from recommender_app.serving import model_store
-from recommender_app.serving.tips import strategy_named
+from recommender_app.serving.strategies import default_of, strategy_named
 
 MOMENTS = 1500
 TOLERATED_LOSS = 0.2  # of the live model's hits
@@ -46,7 +46,7 @@ def _live_model() -> Model | None:
 
 
 def _hits(model: Model, moments: list[Moment]) -> np.ndarray:
-    rules, strategy = Rules(np.zeros(len(model.pages), bool)), strategy_named(None)
+    rules, strategy = Rules(np.zeros(len(model.pages), bool)), strategy_named(default_of(State.read()))
     return np.array([is_hit(strategy, model, rules, moment) for moment in moments], int)
 
 

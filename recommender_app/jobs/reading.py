@@ -54,6 +54,11 @@ def read_texts(pages: Pages) -> Iterator[str]:
             yield f"{pages.titles[index]} {texts.get(page_id) or readable(pages.paths[index])}"
 
 
+def read_sections(pages: Pages) -> list[str]:
+    sections = dict(Page.objects.using(database()).values_list("pk", "section"))
+    return [sections.get(page_id, "") for page_id in pages.ids.tolist()]
+
+
 def _addresses(directory: Directory, index_by_id: Ints) -> Addresses:
     found = sorted(
         (hashed, -directory.pages[pk] if pk in directory.redirects else directory.pages[pk])

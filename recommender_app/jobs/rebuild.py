@@ -2,7 +2,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from recommender_app.catalogue.store import adopt_unnamed_site
+from recommender_app.conf import conf
 from recommender_app.engine.building.assembly import STAGES, Catalogue, build_model
+from recommender_app.engine.building.clusters import with_clusters
+from recommender_app.engine.evaluation.missing_links import missing_links
 from recommender_app.engine.model import Model
 from recommender_app.jobs.gate import objection_to
 from recommender_app.jobs.reading import read_catalogue, read_texts
@@ -10,6 +13,7 @@ from recommender_app.jobs.shards import Plan, Tally, sum_of_shards
 from recommender_app.models import State
 from recommender_app.reporting import JobError, Progress, silent
 from recommender_app.serving import model_store
+from recommender_app.serving.strategies import needs_map
 
 
 class Start(NamedTuple):
@@ -41,9 +45,14 @@ def complete(
     """Counts those shards that no other process has `counted`."""
     total = sum_of_shards(start.plan, start.catalogue.pages.index_by_id, progress, counted)
     model = learn(start, total, progress)
+    if _uses_map():
+        progress("Training the map", 0, None)
+        model = with_clusters(model)
     objection = "" if force else objection_to(model, total.recent)
     progress("Storing the model", 0, None)
-    build = model_store.save(model, start.version, start.plan.views, objection)
+    build = model_store.save(
+        model, start.version, start.plan.views, objection, missing_links(total.recent, model.pages)
+    )
     progress("Going live", 0, None)
     if not objection:
         model_store.put_live(build)
@@ -66,3 +75,9 @@ def learn(start: Start, total: Tally, progress: Progress) -> Model:
         start.plan.period,
         lambda stage: progress("Learning", stage, STAGES),
     )
+
+
+def _uses_map() -> bool:
+    state = State.read()
+    arms = state.experiment.arms if state.experiment else ()
+    return state.wants_map or any(map(needs_map, [state.strategy, *conf().STRATEGY_OPTIONS, *arms]))

@@ -31,9 +31,11 @@ class Plan(NamedTuple):
     recent_since: int
 
     @classmethod
-    def make(cls) -> "Plan":
+    def make(cls, until: int | None = None) -> "Plan":
         times = View.objects.using(database()).order_by("-time").values_list("time", flat=True)
-        views, recent_since = times.count(), next(iter(times[RECENT_VIEWS : RECENT_VIEWS + 1]), 0)
+        views = times.count()
+        times = times if until is None else times.filter(time__lte=until)
+        recent_since = next(iter(times[RECENT_VIEWS : RECENT_VIEWS + 1]), 0)
         return cls(views, views // VIEWS_PER_SHARD + 1, times.last() or 0, times.first() or 0, recent_since)
 
     @property
@@ -51,7 +53,10 @@ class Tally:
 
 
 def sum_of_shards(
-    plan: Plan, index_by_id: Ints, progress: Progress, counted: Callable[[int], Tally | None]
+    plan: Plan,
+    index_by_id: Ints,
+    progress: Progress,
+    counted: Callable[[int], Tally | None] = lambda shard: None,
 ) -> Tally:
     def part(shard: int) -> Tally:
         progress("Counting", shard, plan.shards)

@@ -22,7 +22,7 @@ class JobCommand(BaseCommand):
             raise CommandError(error) from error
         finally:
             bars.close()
-        if options["verbosity"]:
+        if options["verbosity"] and summary:
             self.stdout.write(summary)
 
 

@@ -25,6 +25,60 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Block',
+            fields=[
+                ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('pattern', models.CharField(help_text='An address, in which * stands for anything: /products/* is a whole section.', max_length=500, verbose_name='pages')),
+            ],
+            options={
+                'verbose_name': 'block',
+                'verbose_name_plural': 'blocks',
+            },
+        ),
+        migrations.CreateModel(
+            name='Day',
+            fields=[
+                ('date', models.DateField(primary_key=True, serialize=False)),
+                ('counted', models.BigIntegerField()),
+                ('views', models.BigIntegerField()),
+                ('sessions', models.BigIntegerField()),
+                ('boxes', models.BigIntegerField()),
+                ('clicks', models.BigIntegerField()),
+                ('pages', models.BinaryField()),
+                ('arms', models.JSONField()),
+            ],
+            options={
+                'default_permissions': (),
+            },
+        ),
+        migrations.CreateModel(
+            name='Evaluation',
+            fields=[
+                ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created', models.DateTimeField(auto_now_add=True, verbose_name='made')),
+                ('result', models.JSONField()),
+            ],
+            options={
+                'verbose_name': 'offline test',
+                'verbose_name_plural': 'offline tests',
+                'default_permissions': ('view', 'delete'),
+            },
+        ),
+        migrations.CreateModel(
+            name='Experiment',
+            fields=[
+                ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200, verbose_name='name')),
+                ('arms', models.JSONField(default=list, verbose_name='arms')),
+                ('started', models.DateTimeField(auto_now_add=True, verbose_name='started')),
+                ('ended', models.DateTimeField(editable=False, null=True, verbose_name='ended')),
+            ],
+            options={
+                'verbose_name': 'experiment',
+                'verbose_name_plural': 'experiments',
+            },
+        ),
+        migrations.CreateModel(
             name='Fault',
             fields=[
                 ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -73,6 +127,7 @@ class Migration(migrations.Migration):
                 ('pages', models.IntegerField()),
                 ('views', models.BigIntegerField()),
                 ('last_page', models.BigIntegerField()),
+                ('missing_links', models.JSONField(default=list)),
                 ('objection', models.TextField(blank=True)),
                 ('blob', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='recommender_app.blob')),
             ],
@@ -123,15 +178,45 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Pin',
+            fields=[
+                ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('starts', models.DateTimeField(blank=True, null=True, verbose_name='from')),
+                ('ends', models.DateTimeField(blank=True, null=True, verbose_name='until')),
+                ('pattern', models.CharField(default='*', help_text='An address, in which * stands for anything: /products/* is a whole section.', max_length=500, verbose_name='on the pages')),
+                ('page', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='recommender_app.page', verbose_name='page')),
+            ],
+            options={
+                'verbose_name': 'pin',
+                'verbose_name_plural': 'pins',
+            },
+        ),
+        migrations.CreateModel(
             name='Push',
             fields=[
                 ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('strength', models.FloatField(default=3, help_text='The higher, the more boxes hold the page: 1 is a nudge, 10 is insistent.', validators=[django.core.validators.MinValueValidator(0.1), django.core.validators.MaxValueValidator(100)], verbose_name='extra initial interest')),
+                ('starts', models.DateTimeField(blank=True, null=True, verbose_name='from')),
+                ('ends', models.DateTimeField(blank=True, null=True, verbose_name='until')),
+                ('strength', models.FloatField(default=3, help_text='The higher, the more boxes hold the page: 1 is a nudge, 10 is insistent.', validators=[django.core.validators.MinValueValidator(0.001), django.core.validators.MaxValueValidator(100)], verbose_name='extra initial interest')),
+                ('changed', models.DateTimeField(auto_now=True)),
+                ('forecast', models.FloatField(editable=False, null=True)),
                 ('page', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='recommender_app.page', verbose_name='page')),
             ],
             options={
                 'verbose_name': 'push',
                 'verbose_name_plural': 'pushes',
+            },
+        ),
+        migrations.CreateModel(
+            name='Related',
+            fields=[
+                ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('page', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='recommender_app.page', verbose_name='on the page')),
+                ('target', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='recommender_app.page', verbose_name='suggest')),
+            ],
+            options={
+                'verbose_name': 'related page',
+                'verbose_name_plural': 'related pages',
             },
         ),
         migrations.CreateModel(
@@ -141,7 +226,11 @@ class Migration(migrations.Migration):
                 ('version', models.BigIntegerField(default=0)),
                 ('stamp', models.UUIDField(default=uuid.uuid4)),
                 ('last_settled_page', models.BigIntegerField(default=0)),
+                ('audience', models.CharField(choices=[('everyone', 'Everyone'), ('preview', 'Preview browsers only'), ('nobody', 'Nobody')], default='everyone', max_length=16)),
+                ('strategy', models.TextField(blank=True)),
+                ('wants_map', models.BooleanField(default=False)),
                 ('last_look', models.FloatField(default=0)),
+                ('experiment', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='recommender_app.experiment')),
                 ('live', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='recommender_app.build')),
             ],
             options={
@@ -158,6 +247,7 @@ class Migration(migrations.Migration):
                 ('shown', models.CharField(blank=True, max_length=120)),
                 ('clicked', models.BooleanField(default=False)),
                 ('imported', models.BooleanField(default=False)),
+                ('arm', models.IntegerField(db_default=0)),
                 ('page', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='recommender_app.page')),
             ],
             options={
@@ -167,5 +257,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='page',
             constraint=models.UniqueConstraint(fields=('site', 'key'), name='recommender_page_address'),
+        ),
+        migrations.AddConstraint(
+            model_name='related',
+            constraint=models.UniqueConstraint(fields=('page', 'target'), name='recommender_related_once'),
         ),
     ]

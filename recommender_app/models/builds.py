@@ -12,6 +12,7 @@ class Build(models.Model):
     pages = models.IntegerField()
     views = models.BigIntegerField()
     last_page = models.BigIntegerField()  # the highest page id
+    missing_links = models.JSONField(default=list)  # `MissingLink`s, with page ids
     objection = models.TextField(blank=True)  # why the rebuild did not put it live
 
     class Meta:

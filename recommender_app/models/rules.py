@@ -1,23 +1,45 @@
+"""What editors decide. A change reaches every worker within seconds."""
+
+from datetime import datetime
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.signals import post_delete, post_save
-from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.models.pages import Page
 from recommender_app.models.state import announcing
 
+WEAKEST_PUSH, STRONGEST_PUSH = 0.001, 100
 
-class Push(models.Model):
+
+class Timed(models.Model):
+    starts = models.DateTimeField(_("from"), null=True, blank=True)
+    ends = models.DateTimeField(_("until"), null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def clean(self) -> None:
+        if self.starts and self.ends and self.ends <= self.starts:
+            raise ValidationError({"ends": _("The end must come after the start.")})
+
+    def is_active(self, now: datetime) -> bool:
+        return (not self.starts or self.starts <= now) and (not self.ends or now < self.ends)
+
+
+class Push(Timed):
     page = models.OneToOneField(Page, models.CASCADE, verbose_name=_("page"))
     strength = models.FloatField(
         _("extra initial interest"),
         default=3,
-        validators=[MinValueValidator(0.1), MaxValueValidator(100)],
+        validators=[MinValueValidator(WEAKEST_PUSH), MaxValueValidator(STRONGEST_PUSH)],
         help_text=_("The higher, the more boxes hold the page: 1 is a nudge, 10 is insistent."),
     )
+    changed = models.DateTimeField(auto_now=True)
+    forecast = models.FloatField(null=True, editable=False)  # the share of boxes, when it was last saved
 
     class Meta:
         verbose_name = _("push")
@@ -27,7 +49,60 @@ class Push(models.Model):
         return f"{self.page} +{self.strength:g}"
 
 
-@receiver([post_save, post_delete], sender=Push)
+class Pin(Timed):
+    page = models.ForeignKey(Page, models.CASCADE, verbose_name=_("page"))
+    pattern = models.CharField(
+        _("on the pages"),
+        max_length=500,
+        default="*",
+        help_text=_("An address, in which * stands for anything: /products/* is a whole section."),
+    )
+
+    class Meta:
+        verbose_name = _("pin")
+        verbose_name_plural = _("pins")
+
+    def __str__(self) -> str:
+        return str(self.page)
+
+
+class Block(models.Model):
+    pattern = models.CharField(
+        _("pages"),
+        max_length=500,
+        help_text=_("An address, in which * stands for anything: /products/* is a whole section."),
+    )
+
+    class Meta:
+        verbose_name = _("block")
+        verbose_name_plural = _("blocks")
+
+    def __str__(self) -> str:
+        return self.pattern
+
+
+class Related(models.Model):
+    page = models.ForeignKey(Page, models.CASCADE, related_name="+", verbose_name=_("on the page"))
+    target = models.ForeignKey(Page, models.CASCADE, related_name="+", verbose_name=_("suggest"))
+
+    class Meta:
+        verbose_name = _("related page")
+        verbose_name_plural = _("related pages")
+        constraints = [models.UniqueConstraint(fields=["page", "target"], name="recommender_related_once")]
+
+    def __str__(self) -> str:
+        return f"{self.page} → {self.target}"
+
+    def clean(self) -> None:
+        if self.page_id and self.page_id == self.target_id:
+            raise ValidationError(_("A page cannot be its own tip."))
+
+
 def _announce(**kwargs: Any) -> None:
     with announcing():
         pass
+
+
+for rule in (Push, Pin, Block, Related):
+    post_save.connect(_announce, rule)
+    post_delete.connect(_announce, rule)

@@ -4,8 +4,10 @@ from uuid import UUID, uuid4
 
 from django.db import models, router, transaction
 from django.dispatch import Signal
+from django.utils.translation import gettext_lazy as _
 
 from recommender_app.models.builds import Build
+from recommender_app.models.trials import Experiment
 
 changed = Signal()
 
@@ -13,11 +15,20 @@ changed = Signal()
 class State(models.Model):
     """The one row that web workers poll."""
 
+    class Audience(models.TextChoices):
+        EVERYONE = "everyone", _("Everyone")
+        PREVIEW = "preview", _("Preview browsers only")
+        NOBODY = "nobody", _("Nobody")
+
     version = models.BigIntegerField(default=0)
     # A version number returns after a rollback or a restored backup. A stamp does not.
     stamp = models.UUIDField(default=uuid4)
     live = models.ForeignKey(Build, models.PROTECT, null=True, related_name="+")
     last_settled_page = models.BigIntegerField(default=0)  # a higher id came after the first model
+    audience = models.CharField(max_length=16, choices=Audience, default=Audience.EVERYONE)
+    strategy = models.TextField(blank=True)  # chosen in the admin; it overrules the setting
+    experiment = models.ForeignKey(Experiment, models.PROTECT, null=True, related_name="+")  # the running one
+    wants_map = models.BooleanField(default=False)  # whether rebuilds train the map of `clusters` regardless
     last_look = models.FloatField(default=0)  # when a worker last looked for new pages
 
     class Meta:

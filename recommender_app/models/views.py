@@ -16,6 +16,7 @@ class ViewRow(NamedTuple):
     shown: str = ""
     clicked: bool = False
     imported: bool = False
+    arm: int = 0
 
 
 class View(models.Model):
@@ -30,6 +31,7 @@ class View(models.Model):
     shown = models.CharField(max_length=120, blank=True)  # page ids, with commas between them
     clicked = models.BooleanField(default=False)  # whether a tip led here
     imported = models.BooleanField(default=False)
+    arm = models.IntegerField(db_default=0)  # one of Experiment.arm_numbers
 
     class Meta:
         default_permissions = ()

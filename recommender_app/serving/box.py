@@ -57,6 +57,14 @@ def _stock_form(box: Box, count: int) -> str | None:
 
 
 @cached_per_settings(256)
+def reserved_space(box: Box) -> str:
+    """An invisible box without links, so that the real one fits in its place."""
+    with translation.override(box.language):
+        blank = box.render_tips([Tip("", "\N{NO-BREAK SPACE}", "")] * box.size).replace(' href=""', "")
+    return f'<div class="recommender-reserved" aria-hidden="true" inert>{blank}</div>' if box.size else ""
+
+
+@cached_per_settings(256)
 def box_token(box: Box) -> str:
     return seal(PURPOSE, json.dumps(box).encode())
 

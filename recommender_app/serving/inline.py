@@ -13,7 +13,8 @@ from django.utils.text import compress_string
 from recommender_app.catalogue.addresses import Address, has_own_query, parse
 from recommender_app.serving import script, visits
 from recommender_app.serving.box import Box, box_from, box_token, stylesheet
-from recommender_app.serving.visits import Outcome, Visit
+from recommender_app.serving.handing_in import handed_ids
+from recommender_app.serving.visits import Outcome, Visit, Visitor
 from recommender_app.serving.worker import worker
 from recommender_app.tracking.cookie import set_cookie
 from recommender_app.tracking.visitors import is_person, is_prefetch, opens_a_page
@@ -52,15 +53,20 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
     response.content = content
     if response.has_header("Content-Length"):
         response["Content-Length"] = str(len(content))
-    set_cookie(request, response, outcome.cookie, "/")
+    set_cookie(request, response, outcome.trail, "/")
 
 
 def _outcome(request: HttpRequest, address: Address | None, size: int) -> Outcome:
+    handed, snapshot = handed_ids(request), worker().live.trusted()
     if address and is_person(request) and opens_a_page(request):
         by_link = False if has_own_query(request.META.get("HTTP_REFERER", "")) else None
-        return visits.attend(request, Visit(address, _referrer(request), secrets.randbits(63), size, by_link))
-    snapshot = worker().live.trusted()
-    return visits.impersonal(snapshot, snapshot.page_id(address) if snapshot else None, size)
+        visit = Visit(address, _referrer(request), secrets.randbits(63), size, by_link, handed=handed)
+        return visits.attend(Visitor.of(request), visit)
+    outcome = visits.impersonal(snapshot, snapshot.page_id(address) if snapshot else None, size)
+    if handed and is_person(request):  # such as the answer to a posted questionnaire, which is no view
+        visit = Visit(None, None, secrets.randbits(63), 0, False, handed=handed)
+        return outcome._replace(trail=visits.attend(Visitor.of(request), visit).trail)
+    return outcome
 
 
 def _referrer(request: HttpRequest) -> Address | None:

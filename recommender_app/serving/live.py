@@ -37,7 +37,8 @@ class Live:
         with self._refreshing:
             started, self.is_outdated = time.monotonic(), False
             state, previous = State.read(), self.snapshot
-            if not previous or previous.state.stamp != state.stamp or previous.loaded is not self._loaded:
+            is_same = previous and previous.state.stamp == state.stamp and previous.loaded is self._loaded
+            if not previous or not is_same or time.time() >= previous.lapses:
                 self.snapshot = read_snapshot(state, self._loaded, previous)
             self._checked = started
 

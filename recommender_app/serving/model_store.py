@@ -5,8 +5,10 @@ import os
 import stat
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from recommender_app.conf import conf
 from recommender_app.engine.model import Model
@@ -17,11 +19,17 @@ BUILDS_KEPT = 3
 STALE_FILE_SECONDS = 3600
 
 
-def save(model: Model, version: int, views: int, objection: str = "") -> Build:
+def save(model: Model, version: int, views: int, objection: str, missing_links: Sequence[Any]) -> Build:
     """Store a model without putting it live."""
     blob, ids = Blob.write(pack(model)), model.pages.ids
     return Build.objects.create(
-        blob=blob, version=version, pages=len(ids), views=views, last_page=ids.item(-1), objection=objection
+        blob=blob,
+        version=version,
+        pages=len(ids),
+        views=views,
+        last_page=ids.item(-1),
+        objection=objection,
+        missing_links=missing_links,
     )
 
 

@@ -15,9 +15,11 @@ from django.utils.html import format_html
 from recommender_app.catalogue.addresses import Address, has_own_query, hash63, site_of, sites
 from recommender_app.conf import cached_per_settings, conf
 from recommender_app.serving import visits
-from recommender_app.serving.box import Box, box_from, box_token, stylesheet
-from recommender_app.serving.snapshot import REMEMBERED, Snapshot
-from recommender_app.serving.visits import Outcome, Visit
+from recommender_app.serving.box import Box, box_from, box_token, reserved_space, stylesheet
+from recommender_app.serving.handing_in import ids_in
+from recommender_app.serving.loaded import REMEMBERED
+from recommender_app.serving.snapshot import Snapshot
+from recommender_app.serving.visits import Outcome, Visit, Visitor
 from recommender_app.serving.worker import worker
 from recommender_app.signing import seal, unseal
 from recommender_app.tracking.cookie import set_cookie
@@ -41,6 +43,7 @@ class Report(NamedTuple):
     shown: list[str]
     kept: bool
     session: str = ""  # from the answer that a correction is about
+    handed: str = ""
 
 
 @cached_per_settings()
@@ -52,9 +55,11 @@ def endpoint_path() -> str | None:
         return None
 
 
-def markup(box: Box, address: Address | None) -> str:
+def markup(box: Box, address: Address | None, handed: str = "") -> str:
     """What the tag writes. It is the same for every visitor."""
     opening, closing = _frame(box, get_script_prefix())
+    if handed:
+        opening += f' data-handed="{handed}"'
     with worker().faults.contained("making a box"):
         snapshot = worker().live.trusted()
         if snapshot and (page_id := snapshot.page_id(address)):
@@ -63,6 +68,8 @@ def markup(box: Box, address: Address | None) -> str:
 
 
 def _impersonal(snapshot: Snapshot, box: Box, page_id: int) -> str:
+    if snapshot.differs_by_visitor:
+        return f' data-shown="">{reserved_space(box)}'
     made = snapshot.markups.get((box, page_id))
     if made is None:
         outcome = visits.impersonal(snapshot, page_id, box.size)
@@ -112,15 +119,16 @@ def _attend(request: HttpRequest, report: Report) -> HttpResponse:
         standing=partial(_shown_ids, report.shown),
         is_correction=report.kept,
         session=int(unseal(SESSION, report.session) or 0) if report.session else 0,
+        handed=ids_in(report.handed, report.url) if report.handed else (),
     )
-    outcome = visits.attend(request, visit)
+    outcome = visits.attend(Visitor.of(request), visit)
     body: dict[str, Any] = {}
     if outcome.snapshot and can_swap:
         html = [box.render(outcome.snapshot, outcome.picks) for box in boxes]
         body = {"boxes": html, "shown": _shown_token(outcome)}
         body["session"] = seal(SESSION, b"%d" % outcome.session)
     response = _response(200, body)
-    set_cookie(request, response, outcome.cookie, request.path if conf().DELIVERY == "script" else "/")
+    set_cookie(request, response, outcome.trail, request.path if conf().DELIVERY == "script" else "/")
     return response
 
 
@@ -146,7 +154,10 @@ def _read_report(request: HttpRequest) -> Report | None:
         report = Report(**json.loads(body.decode()))
     except (TypeError, ValueError, RecursionError, UnreadablePostError):
         return None
-    if list(map(type, report)) != [str, str, str, bool, list, list, bool, str] or len(body) > LARGEST_REPORT:
+    if (
+        list(map(type, report)) != [str, str, str, bool, list, list, bool, str, str]
+        or len(body) > LARGEST_REPORT
+    ):
         return None
     tokens = report.boxes + report.shown
     if len(tokens) > 2 * MOST_BOXES or not all(isinstance(token, str) for token in tokens) or not report.id:

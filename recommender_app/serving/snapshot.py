@@ -3,24 +3,21 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from html import escape
+from math import inf
 
 import numpy as np
-from django.db.models import Q
 
-from recommender_app.catalogue.addresses import Address, address_hash, parse
-from recommender_app.engine.model import NOWHERE, Model
+from recommender_app.catalogue.addresses import Address, address_hash, hash63, parse
+from recommender_app.engine.model import NOWHERE
 from recommender_app.engine.strategies import Rules
-from recommender_app.models import Build, Page, Push, State, Status, database
+from recommender_app.models import Experiment, Page, State, Status, database
+from recommender_app.models.trials import NO_BOX
+from recommender_app.serving.loaded import REMEMBERED, Loaded
+from recommender_app.serving.rules import read_rules
+from recommender_app.serving.strategies import default_of
+from recommender_app.tracking.preview import is_preview_pass
 
-REMEMBERED = 10_000  # pages or addresses in each of a worker's caches
-
-
-class Loaded:
-    def __init__(self, build: Build, model: Model) -> None:
-        self.build, self.model, pages = build, model, model.pages
-        self.label = label = lru_cache(REMEMBERED)(lambda page: (pages.paths[page], pages.titles[page]))
-        self.escaped = lru_cache(REMEMBERED)(lambda page: tuple(map(escape, label(page))))
+EVERYONE = State.Audience.EVERYONE.value
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +25,9 @@ class Snapshot:
     state: State
     loaded: Loaded | None
     rules: Rules
+    lapses: float  # when a rule starts or ends
+    strategy: str  # the default; empty for that of the settings
+    experiment: Experiment | None
     # Addresses whose status changed since the model was built, as in Addresses.ids; None if gone.
     changes: dict[int, int | None] = field(default_factory=dict)
     # Impersonal boxes that were made from this snapshot.
@@ -65,6 +65,24 @@ class Snapshot:
         found = self.find(address)
         return found if found and found > 0 else None
 
+    def treatment(self, session: int | None = None, preview_pass: str = "") -> tuple[int, str]:
+        """The arm that a session is in, or 0, and its strategy, or NO_BOX."""
+        audience, experiment = self.state.audience, self.experiment
+        if audience != EVERYONE:
+            may_see = audience == State.Audience.PREVIEW and is_preview_pass(preview_pass)
+            return 0, self.strategy if may_see else NO_BOX
+        if not experiment or session is None:
+            return 0, self.strategy
+        # The session's id is random and travels in the trail, so every worker finds the same arm.
+        place = hash63(f"{experiment.pk} {session}") % len(experiment.arms)
+        return experiment.arm_numbers[place], experiment.arms[place]
+
+    @property
+    def differs_by_visitor(self) -> bool:
+        """Whether some visitors must not see the default box, not even for a moment."""
+        audience = self.state.audience
+        return audience == State.Audience.PREVIEW or (audience == EVERYONE and self.experiment is not None)
+
 
 def read_snapshot(state: State, loaded: Loaded | None, previous: Snapshot | None) -> Snapshot:
     pages = Page.objects.using(database())
@@ -75,14 +93,8 @@ def read_snapshot(state: State, loaded: Loaded | None, previous: Snapshot | None
     for page_id, site, key, status, alias_of in rows:
         found = page_id if status == Status.PUBLIC else alias_of
         changes[address_hash(site, key)] = -found if found and status == Status.REDIRECT else found
-    return Snapshot(state, loaded, _read_rules(loaded) if loaded else Rules(np.zeros(0, bool)), changes)
-
-
-def _read_rules(loaded: Loaded) -> Rules:
-    ids = loaded.model.pages.ids
-    gone = Q(version__gt=loaded.build.version) & ~Q(status=Status.PUBLIC)
-    hidden = Page.objects.using(database()).filter(gone | Q(withdrawn=True)).values_list("pk", flat=True)
-    pushes = Push.objects.using(database()).filter(page__status=Status.PUBLIC).values_list("page", "strength")
-    strengths = {loaded.model.pages.index_of(page_id): strength for page_id, strength in pushes}
-    strengths.pop(NOWHERE, None)
-    return Rules(np.isin(ids, list(hidden)), strengths)
+    rules, lapses = read_rules(loaded) if loaded else (Rules(np.zeros(0, bool)), inf)
+    running = (
+        Experiment.objects.using(database()).get(pk=state.experiment_id) if state.experiment_id else None
+    )
+    return Snapshot(state, loaded, rules, lapses, default_of(state), running, changes)

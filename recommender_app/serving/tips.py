@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from django.core.exceptions import ImproperlyConfigured
-from django.utils.module_loading import import_string
 from django.utils.translation import get_language, gettext, gettext_noop
 
-from recommender_app.conf import cached_per_settings, conf
+from recommender_app.conf import cached_per_settings
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
-from recommender_app.engine.strategies import BUILT_IN, Guarded, Pick, Strategy, Trail, choose
+from recommender_app.engine.strategies import Pick, Trail, choose
 from recommender_app.engine.strategies.base import Why
 from recommender_app.serving.live import POLL_SECONDS
-from recommender_app.serving.snapshot import Snapshot
+from recommender_app.serving.snapshot import Loaded, Snapshot
+from recommender_app.serving.strategies import needs_map, strategy_named
 from recommender_app.serving.worker import worker
 
 REASONS: dict[str, str] = {
@@ -24,6 +23,10 @@ REASONS: dict[str, str] = {
     Why.INTEREST: gettext_noop("close to what you read"),
     Why.VARIETY: gettext_noop("something different"),
     Why.LINKED_NEARBY: gettext_noop("linked nearby"),
+    Why.PINNED: gettext_noop("pinned"),
+    Why.RELATED: gettext_noop("chosen by the editors"),
+    Why.HANDED: gettext_noop("fits what you were looking for"),
+    Why.SAME_PATH: gettext_noop("read by visitors on a path like yours"),
     Why.NEW: gettext_noop("new"),
     Why.READ_AFTER: gettext_noop("often read after %(page)s"),
     Why.READ_WITH: gettext_noop("often read with %(page)s"),
@@ -43,20 +46,24 @@ def recommend(urls: Sequence[str], count: int = 3, strategy: str | None = None) 
     """
     if isinstance(urls, str):
         raise TypeError("recommend() takes a list of addresses, not one address.")
-    chosen, snapshot = strategy_named(strategy), _current_snapshot()
+    strategy_named(strategy)  # a wrong name is an error, also without a model
+    snapshot = current_snapshot()
     if not snapshot or not snapshot.loaded:
         return []
     pages = list(map(snapshot.index_at, urls))
     if not pages or pages[-1] == NOWHERE:
         return []
     pages = [page for page, _ in groupby(page for page in pages if page != NOWHERE)]
-    return describe(snapshot, picks_for(snapshot, Trail(pages[-LONGEST_TRAIL:]), count, chosen))
+    if not snapshot.loaded.model.clusters.is_built and needs_map(strategy or snapshot.strategy):
+        _train_map(snapshot.loaded)
+    return describe(snapshot, picks_for(snapshot, Trail(pages[-LONGEST_TRAIL:]), count, strategy))
 
 
-def picks_for(snapshot: Snapshot, trail: Trail, count: int, strategy: Strategy | None = None) -> list[Pick]:
+def picks_for(snapshot: Snapshot, trail: Trail, count: int, strategy: str | None = None) -> list[Pick]:
     if not snapshot.loaded or count <= 0:
         return []
-    return choose(strategy or strategy_named(None), snapshot.loaded.model, trail, snapshot.rules, count)
+    chosen = strategy_named(strategy or snapshot.strategy)
+    return choose(chosen, snapshot.loaded.model, trail, snapshot.rules, count)
 
 
 def describe(snapshot: Snapshot, picks: Sequence[Pick]) -> list[Tip]:
@@ -79,19 +86,7 @@ def _reason(why: str, language: str | None) -> str:
     return gettext(REASONS[why]) if why in REASONS else why
 
 
-@cached_per_settings(64)
-def strategy_named(name: str | None) -> Strategy:
-    name = name or conf().STRATEGY
-    options = conf().STRATEGY_OPTIONS.get(name, {})
-    if name not in BUILT_IN and "." not in name:
-        raise ValueError(f"There is no strategy {name!r}. Choose {', '.join(BUILT_IN)}, or a dotted path.")
-    try:
-        return BUILT_IN[name](**options) if name in BUILT_IN else Guarded(import_string(name)(**options))
-    except (ImportError, TypeError, ValueError) as error:
-        raise ImproperlyConfigured(f"The strategy {name!r} cannot be made: {error}") from error
-
-
-def _current_snapshot() -> Snapshot | None:
+def current_snapshot() -> Snapshot | None:
     """In a web worker the background thread does the reading; elsewhere the caller does."""
     live = worker().live
     if worker().is_running and not (live.is_outdated and _may_query()):
@@ -99,6 +94,14 @@ def _current_snapshot() -> Snapshot | None:
     if live.is_outdated or live.age > POLL_SECONDS:
         live.refresh()
     return live.snapshot
+
+
+def _train_map(loaded: Loaded) -> None:
+    """For a script that tries `clusters` on a site that does not use it. It takes too long for a request."""
+    if not worker().is_running:
+        from recommender_app.engine.building.clusters import with_clusters
+
+        loaded.model = with_clusters(loaded.model)
 
 
 def _may_query() -> bool:

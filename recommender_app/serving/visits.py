@@ -14,11 +14,13 @@ from recommender_app.conf import conf
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
 from recommender_app.engine.strategies import Pick, Trail
 from recommender_app.models import ViewRow
+from recommender_app.models.trials import NO_BOX
 from recommender_app.serving.snapshot import Snapshot
 from recommender_app.serving.tips import picks_for
 from recommender_app.serving.worker import worker
+from recommender_app.tracking import preview
 from recommender_app.tracking import trail as trails
-from recommender_app.tracking.trail import PAGE, SHOWN, TIME, Step, column, step_of
+from recommender_app.tracking.trail import PAGE, SHOWN, TIME, Carried, column, step_of
 from recommender_app.tracking.visitors import may_follow
 
 _escaped = lru_cache(4096)(escape_uri_path)
@@ -36,12 +38,24 @@ class Visit(NamedTuple):
     standing: Callable[[], Sequence[int]] = list
     is_correction: bool = False
     session: int = 0  # of the view that is corrected: another tab may have replaced the cookie since
+    handed: Sequence[int] = ()  # page ids
+
+
+class Visitor(NamedTuple):
+    trail: str
+    may_follow: bool
+    preview_pass: str = ""
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Visitor":
+        cookies = request.COOKIES
+        return cls(cookies.get(trails.COOKIE, ""), may_follow(request), cookies.get(preview.COOKIE, ""))
 
 
 class Outcome(NamedTuple):
     snapshot: Snapshot | None = None  # None if no new box can be made
     picks: Sequence[Pick] = ()
-    cookie: str | None = None  # empty to delete it
+    trail: str | None = None  # empty to delete it
     session: int = 0
 
 
@@ -61,28 +75,37 @@ def address_of(request: HttpRequest, path: str | None = None) -> Address | None:
 
 
 def impersonal(snapshot: Snapshot | None, page_id: int | None, size: int) -> Outcome:
-    return Outcome(snapshot, _picks(snapshot, [step_of(page_id)], size) if page_id else ())
+    if not snapshot or not page_id:
+        return Outcome(snapshot)
+    return Outcome(snapshot, _picks(snapshot, Carried(0, [step_of(page_id)]), size, snapshot.treatment()[1]))
 
 
-def attend(request: HttpRequest, visit: Visit) -> Outcome:
+def attend(visitor: Visitor, visit: Visit) -> Outcome:
     """Answer a person's view, and record it if they allow that."""
     # However old, the last snapshot still knows page ids, so views are kept through an outage.
-    known, trusted = worker().live.snapshot, worker().live.trusted()
+    known, trusted, now = worker().live.snapshot, worker().live.trusted(), time.time()
+    # A new session takes its first view's key, so a first report that is sent twice is still one view.
+    carried = (visitor.may_follow and trails.unpack(visitor.trail, now)) or Carried(visit.key, [])
+    if visit.handed:
+        carried = carried._replace(handed=trails.with_handed(carried.handed, visit.handed))
     page_id = known and known.page_id(visit.address)
     if not known or not page_id:
         worker().watch.unknown_address_seen()
-        return Outcome(trusted)
+        return Outcome(
+            trusted, trail=trails.pack(carried, now) if visit.handed and visitor.may_follow else None
+        )
     referrer_id = known.page_id(visit.referrer)
-    if not may_follow(request):
+    if not visitor.may_follow:
         pages = [referrer_id, page_id] if referrer_id and referrer_id != page_id else [page_id]
-        guessed = _picks(trusted, list(map(step_of, pages)), visit.size, assume_shown=True)
-        return Outcome(trusted, guessed, cookie="" if trails.COOKIE in request.COOKIES else None)
+        guessed = carried._replace(steps=list(map(step_of, pages)))
+        _, strategy = known.treatment(None, visitor.preview_pass)
+        guesses = _picks(trusted, guessed, visit.size, strategy, assume_shown=True)
+        return Outcome(trusted, guesses, trail="" if visitor.trail else None)
 
-    now = time.time()
-    # A new session takes its first view's key, so a first report that is sent twice is still one view.
-    session, steps = trails.unpack(request.COOKIES.get(trails.COOKIE, ""), now) or (visit.key, [])
+    session, steps, handed = carried
     step = step_of(page_id, int(now), visit.key)
     earlier, later = trails.around(steps, step)
+    is_new = len(earlier) == len(steps)
     clicked = (
         trails.led_here(earlier, referrer_id, page_id)
         and (page_id not in column(earlier, PAGE) if visit.by_link is None else visit.by_link)
@@ -91,16 +114,18 @@ def attend(request: HttpRequest, visit: Visit) -> Outcome:
     if earlier and earlier[-1][PAGE] == page_id:
         earlier = earlier[:-1]
 
-    picks = None
+    picks, (arm, strategy) = None, known.treatment(visit.session or session, visitor.preview_pass)
     if trusted and visit.size and not visit.is_correction:
         with worker().faults.contained("choosing tips"):
-            picks = _picks(trusted, [*earlier, step], visit.size)
+            picks = _picks(trusted, Carried(session, [*earlier, step], handed), visit.size, strategy)
     shown = visit.standing() if picks is None else page_ids(trusted, picks)
     listed = ",".join(map(str, shown))
-    view = ViewRow(visit.session or session, visit.key, int(now * 1000), page_id, listed, clicked)
+    view = ViewRow(visit.session or session, visit.key, int(now * 1000), page_id, listed, clicked, False, arm)
     worker().record(view, visit.is_correction)
-    cookie = trails.pack(session, [*earlier, (*step, *shown), *later])
-    return Outcome(None if picks is None else trusted, picks or (), cookie, session)
+    if handed and is_new:
+        handed = trails.one_view_later(handed)
+    trail = trails.pack(Carried(session, [*earlier, (*step, *shown), *later], handed), now)
+    return Outcome(None if picks is None else trusted, picks or (), trail, session)
 
 
 def page_ids(snapshot: Snapshot | None, picks: Sequence[Pick]) -> list[int]:
@@ -116,10 +141,12 @@ def _links(snapshot: Snapshot, source_id: int | None, target_id: int) -> bool:
     return source != NOWHERE and pages.index_of(target_id) in pages.links.row(source)[0]
 
 
-def _picks(snapshot: Snapshot | None, steps: list[Step], size: int, assume_shown: bool = False) -> list[Pick]:
-    if not snapshot or not snapshot.loaded:
+def _picks(
+    snapshot: Snapshot | None, carried: Carried, size: int, strategy: str, assume_shown: bool = False
+) -> list[Pick]:
+    if not snapshot or not snapshot.loaded or strategy == NO_BOX:
         return []
-    indexes_of, steps = snapshot.loaded.model.pages.indexes_of, steps[-LONGEST_TRAIL:]
+    indexes_of, steps = snapshot.loaded.model.pages.indexes_of, carried.steps[-LONGEST_TRAIL:]
     pages = indexes_of(column(steps, PAGE))
     if pages[-1] == NOWHERE:
         return []
@@ -130,4 +157,5 @@ def _picks(snapshot: Snapshot | None, steps: list[Step], size: int, assume_shown
     def shown(step: int) -> list[int] | None:
         return None if assume_shown else [tip for tip in indexes_of(steps[step][SHOWN:]) if tip != NOWHERE]
 
-    return picks_for(snapshot, Trail(pages, column(steps, TIME), shown), size)
+    handed = [(page, age) for page_id, age in carried.handed if (page := indexes_of([page_id])[0]) != NOWHERE]
+    return picks_for(snapshot, Trail(pages, column(steps, TIME), shown, handed), size, strategy)

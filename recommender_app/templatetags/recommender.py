@@ -5,6 +5,7 @@ from django.utils.translation import get_language
 from recommender_app.conf import conf
 from recommender_app.serving import inline, script, visits
 from recommender_app.serving.box import DEFAULT_TEMPLATE, Box
+from recommender_app.serving.handing_in import handed_token
 from recommender_app.serving.worker import worker
 from recommender_app.tracking.trail import MOST_TIPS
 
@@ -23,5 +24,7 @@ def recommendation_box(
         if conf().DELIVERY == "inline":
             return SafeString(inline.marker(box))
         request = getattr(context, "request", None) or context.get("request")
-        return SafeString(script.markup(box, visits.address_of(request) if request else None))
+        if not request:
+            return SafeString(script.markup(box, None))
+        return SafeString(script.markup(box, visits.address_of(request), handed_token(request)))
     return SafeString()

@@ -14,7 +14,11 @@ MOST_TIPS = 10
 # With its signature, in base64 and with its attributes, the cookie then stays under 1 KB.
 MOST_BYTES = 620
 PURPOSE = "trail 1"  # a new layout needs a new purpose, so that old cookies start a new session
-HEAD = Struct("<QB")  # the session, and how many numbers a step has
+# The session, when it was last seen, how many numbers a step has, and how many pages were handed in.
+HEAD = Struct("<QIBB")
+HANDED = Struct("<IB")  # a page id, and how many views ago
+MOST_HANDED = 8
+OLDEST_HANDED = 10
 
 # A page id, the time in seconds, enough of the view's key to know a second report of it, and the page ids of
 # the tips shown, padded with zeros. Plain tuples of one length unpack several times as fast as named ones.
@@ -26,6 +30,7 @@ LAYOUTS = [Struct(f"<{numbers}I") for numbers in range(SHOWN + MOST_TIPS + 1)]
 class Carried(NamedTuple):
     session: int
     steps: list[Step]
+    handed: Sequence[tuple[int, int]] = ()
 
 
 def step_of(page_id: int, time: int = 0, view_key: int = 0, shown: Sequence[int] = ()) -> Step:
@@ -36,14 +41,16 @@ def column(steps: Sequence[Step], field: int) -> list[int]:
     return list(map(itemgetter(field), steps))
 
 
-def pack(session: int, steps: list[Step]) -> str:
+def pack(carried: Carried, now: float) -> str:
     """Leaves out the oldest steps where they do not fit."""
+    session, steps, handed = carried
     widths = set(map(len, steps))
-    width = max(widths)
+    width = max(widths, default=SHOWN)
     if len(widths) > 1:
         steps = [step + (0,) * (width - len(step)) for step in steps]
-    room = min((MOST_BYTES - HEAD.size) // LAYOUTS[width].size, LONGEST_TRAIL)
-    return seal(PURPOSE, HEAD.pack(session, width) + b"".join(starmap(LAYOUTS[width].pack, steps[-room:])))
+    head = HEAD.pack(session, int(now), width, len(handed)) + b"".join(starmap(HANDED.pack, handed))
+    room = min((MOST_BYTES - len(head)) // LAYOUTS[width].size, LONGEST_TRAIL)
+    return seal(PURPOSE, head + b"".join(starmap(LAYOUTS[width].pack, steps[-room:])))
 
 
 def unpack(token: str, now: float) -> Carried | None:
@@ -51,9 +58,21 @@ def unpack(token: str, now: float) -> Carried | None:
     data = unseal(PURPOSE, token) if token else None
     if not data:
         return None
-    session, width = HEAD.unpack_from(data)
-    steps = list(LAYOUTS[width].iter_unpack(data[HEAD.size :]))
-    return Carried(session, steps) if now - steps[-1][TIME] <= SESSION_GAP else None
+    session, seen, width, handed = HEAD.unpack_from(data)
+    if now - seen > SESSION_GAP:
+        return None
+    start = HEAD.size + handed * HANDED.size
+    steps = list(LAYOUTS[width].iter_unpack(data[start:]))
+    return Carried(session, steps, list(HANDED.iter_unpack(data[HEAD.size : start])) if handed else ())
+
+
+def with_handed(handed: Sequence[tuple[int, int]], page_ids: Sequence[int]) -> Sequence[tuple[int, int]]:
+    older = [(page_id, age) for page_id, age in handed if page_id not in page_ids]
+    return [*((page_id, 0) for page_id in page_ids), *older][:MOST_HANDED]
+
+
+def one_view_later(handed: Sequence[tuple[int, int]]) -> Sequence[tuple[int, int]]:
+    return [(page_id, age + 1) for page_id, age in handed if age < OLDEST_HANDED]
 
 
 def around(steps: list[Step], step: Step) -> tuple[list[Step], list[Step]]:

@@ -118,6 +118,14 @@ def test_members_page_needs_the_printed_login(dutch, visitor):
     assert visitor.get("/admin/").status_code == 200
 
 
+def test_questionnaire_and_search_hand_in_pages(visitor):
+    visitor.get("/test-uzelf/")
+    outcome = visitor.post("/test-uzelf/", data={"trap": "on", "csrfmiddlewaretoken": visitor.cookies["csrftoken"]})
+    assert "/producten/traplift/" in links(outcome, "main")
+    assert "data-handed" in outcome.text
+    assert "data-handed" in visitor.get("/zoeken/?q=traplift").text
+
+
 def test_search_finds_and_is_not_indexed(visitor):
     response = visitor.get("/zoeken/?q=traplift")
     assert links(response, "main")[0] == "/producten/traplift/"

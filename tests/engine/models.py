@@ -38,8 +38,8 @@ def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None,
     return build_model(catalogue, texts, counts, Sessions.newest_first([sessions]), period)
 
 
-def rules_of(model, blocked=(), pushes=None):
-    return Rules(np.isin(np.arange(len(model.pages)), blocked), pushes or {})
+def rules_of(model, blocked=(), pushes=None, **others):
+    return Rules(np.isin(np.arange(len(model.pages)), blocked), pushes or {}, **others)
 
 
 def random_sessions(dice, size, count):

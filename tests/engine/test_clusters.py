@@ -12,7 +12,7 @@ from recommender_app.engine.building.clusters import peaks, with_clusters
 from recommender_app.engine.building.sample import training_sample
 from recommender_app.engine.building.sessions import Sessions
 from recommender_app.engine.building.torus import NEURONS, SIDE, moved, neighbourhood
-from recommender_app.engine.model import NOWHERE, Behaviours, ClusterMap
+from recommender_app.engine.model import NOWHERE, Behaviours, ClusterMap, Model
 from recommender_app.engine.packing import pack, unpack
 from recommender_app.engine.strategies import Pick, Trail
 from recommender_app.engine.strategies.base import Why
@@ -199,7 +199,7 @@ def test_peak_has_neighbours_across_the_edges():
 def test_model_survives_packing_with_and_without_its_map(planted):
     for model in (planted, model_of(200)):
         data = b"".join(pack(model))
-        loaded = unpack(data)
+        loaded = unpack(data, Model)
         assert b"".join(pack(loaded)) == data
         assert loaded.clusters.is_built == (model is planted)
         assert tips(loaded, [1, 5, 7])[:1] == ([10] if model is planted else [])
@@ -208,7 +208,7 @@ def test_model_survives_packing_with_and_without_its_map(planted):
 def test_unpacked_model_trains_to_the_same_bytes():
     dice = random.Random(1)
     model = model_of(10, [dice.sample(range(10), dice.randint(4, 7)) for _ in range(20)])
-    loaded = unpack(b"".join(pack(model)))
+    loaded = unpack(b"".join(pack(model)), Model)
     assert b"".join(pack(with_clusters(loaded))) == b"".join(pack(with_clusters(model)))
 
 

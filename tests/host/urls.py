@@ -11,7 +11,10 @@ from django.http import FileResponse, Http404, HttpResponse, StreamingHttpRespon
 from django.shortcuts import render
 from django.urls import include, path
 from django.views.decorators.cache import cache_page
+from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.gzip import gzip_page
+
+from recommender_app import suggest
 
 # From most to least popular.
 LETTERS = [f"/{letter}/" for letter in "abcdefgh"]
@@ -45,6 +48,12 @@ def failing(request):
     raise RuntimeError("The host's own fault")
 
 
+@csrf_exempt
+def search(request):
+    suggest(request, request.GET.getlist("found"))
+    return page(request, "search", fragment="fragment" in request.GET)
+
+
 def sitemap(request):
     urls = "".join(f"<url><loc>https://example.com{path}</loc></url>" for path in PAGES)
     return HttpResponse(f"<urlset>{urls}</urlset>", content_type="application/xml")
@@ -62,6 +71,7 @@ urlpatterns = [
     path("reset/<user>/<name>/", lambda request, user, name: page(request, name)),
     path("bestelling/<name>/", page),
     path("preview/<name>/", page),
+    path("search/", search),
     path("sign-in/", sign_in),
     path("login/", lambda request: HttpResponse('<form><input type="password"></form>')),
     path("failing/", failing),

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from recommender_app.engine.model import LONGEST_TRAIL
-from recommender_app.tracking.trail import MOST_TIPS, pack, step_of, unpack
+from recommender_app.tracking.trail import MOST_HANDED, MOST_TIPS, Carried, pack, step_of, unpack
 
 
 def random_trail(dice, steps, tips):
@@ -19,21 +19,22 @@ def test_newest_steps_come_back_from_a_small_cookie(tips):
     dice = random.Random(tips)
     for length in range(1, 30):
         session, steps = random_trail(dice, length, tips)
-        token = pack(session, steps)
+        handed = [(dice.randrange(2**31), age) for age in range(MOST_HANDED)]
+        token = pack(Carried(session, steps, handed), 5000)
         carried = unpack(token, 5000)
-        assert carried == (session, steps[-len(carried.steps) :])
+        assert carried == (session, steps[-len(carried.steps) :], handed)
         assert len(token) < 870
         assert len(carried.steps) == min(length, LONGEST_TRAIL) or tips > 4
 
 
 def test_boxes_of_several_sizes_are_padded():
-    token = pack(1, [step_of(5, 5000, 1, [7]), step_of(6, 5000, 2, [8, 9])])
+    token = pack(Carried(1, [step_of(5, 5000, 1, [7]), step_of(6, 5000, 2, [8, 9])]), 5000)
     assert unpack(token, 5000).steps == [(5, 5000, 1, 7, 0), (6, 5000, 2, 8, 9)]
 
 
 def test_any_change_or_cut_is_refused():
     dice = random.Random(1)
-    token = pack(*random_trail(dice, 3, 3))
+    token = pack(Carried(*random_trail(dice, 3, 3)), 5000)
     for place in range(len(token) - 1):
         assert unpack(token[:place], 5000) is None
         assert (
@@ -43,6 +44,6 @@ def test_any_change_or_cut_is_refused():
 
 
 def test_session_ends_after_thirty_minutes():
-    token = pack(*random_trail(random.Random(1), 2, 3))
+    token = pack(Carried(*random_trail(random.Random(1), 2, 3)), 5000)
     assert unpack(token, 5000 + 1800)
     assert unpack(token, 5000 + 1801) is None

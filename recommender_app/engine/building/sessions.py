@@ -9,6 +9,7 @@ import numpy as np
 
 from recommender_app.engine.arrays import Bools, Ints, starts_of
 from recommender_app.engine.model import NOWHERE, SESSION_GAP
+from recommender_app.engine.replay import Past
 
 # Pairs grow with the square of a session's length, so a longer one counts as several.
 LONGEST_SESSION = 100
@@ -42,10 +43,10 @@ class Sessions:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def __iter__(self) -> Iterator[tuple[list[int], list[bool]]]:
-        """Each session's pages, and whether a tip led to each."""
-        pages, clicked = self.pages.tolist(), self.clicked.tolist()
-        return ((pages[start:end], clicked[start:end]) for start, end in pairwise(self.starts.tolist()))
+    def __iter__(self) -> Iterator[Past]:
+        columns = self.pages.tolist(), (self.times // 1000).tolist(), self.clicked.tolist()
+        for start, end in pairwise(self.starts.tolist()):
+            yield Past(*(column[start:end] for column in columns))
 
     @property
     def start_times(self) -> Ints:

@@ -19,6 +19,7 @@ class Trail(NamedTuple):
     times: Sequence[int] = range(0, 30 * LONGEST_TRAIL, 30)  # in seconds, at least one for each page
     # The tips that a step displayed. None stands for the box that the strategy itself would have made.
     shown: Callable[[int], Sequence[int] | None] = lambda step: None
+    handed: Sequence[tuple[int, int]] = ()  # pages that the site handed in, and how many views ago
 
 
 class Why(StrEnum):
@@ -31,6 +32,9 @@ class Why(StrEnum):
     READ_WITH = "read with"
     LINKED_NEARBY = "linked nearby"
     NEW = "new"
+    PINNED = "pinned"
+    RELATED = "related"
+    HANDED = "handed in"
     SAME_PATH = "same path"
 
 
@@ -44,6 +48,9 @@ class Pick(NamedTuple):
 class Rules:
     blocked: Bools
     pushes: Mapping[int, float] = field(default_factory=dict)
+    # Each pinned page, with a mask of the pages on which it is pinned.
+    pins: Sequence[tuple[int, Bools]] = ()
+    related: Mapping[int, Sequence[int]] = field(default_factory=dict)
     menus_open: bool = False  # whether pages that only a site-wide menu links to may be tips
     _unblocked: dict[int, Bools] = field(default_factory=dict, init=False, repr=False)
 

@@ -1,6 +1,6 @@
 """The default strategy: an interest that is learned from usage, text and links, and then spread."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter, mul
 
 import numpy as np
@@ -9,8 +9,10 @@ from recommender_app.engine.arrays import Bools, Ints, best
 from recommender_app.engine.evidence import COLUMNS, gather, interest
 from recommender_app.engine.model import NOWHERE, Blending, Model
 from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
+from recommender_app.engine.strategies.manual import hand_picked
 
 TRIAL_ROUND = 4
+HAND_PICKED_STRENGTH = 6
 # Each kind of evidence that a reader can be told about: its weight, the reason, and the step that it names.
 NAMEABLE = {
     "page.popularity": (0.25, Why.POPULAR, None),
@@ -32,12 +34,14 @@ REASONS = [*((why, step) for _, why, step in NAMEABLE.values()), (Why.VARIETY, N
 class Blend:
     def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         pages = trail.pages
-        ranked = _looked_up(model.blending, pages, rules, count) or rank(
-            model.blending, pages, rules.allowed_after(model.pages, pages), rules, count
-        )
+        chosen = hand_picked(trail, rules, 1) if trail.handed or pages[-1] in rules.related else {}
+        ranked = [] if chosen else _looked_up(model.blending, pages, rules, count)
+        if not ranked:
+            allowed = rules.allowed_after(model.pages, pages)
+            ranked = rank(model.blending, pages, allowed, _with_lifts(rules, chosen), count)
         picks = []
         for page, reason in ranked:
-            why, step = REASONS[reason]
+            why, step = (chosen[page][1], None) if page in chosen else REASONS[reason]
             picks.append(rules.pick(page, why, NOWHERE if step is None else pages[step]))
         if len(picks) < count:
             allowed = rules.unvisited(model, trail)
@@ -67,6 +71,16 @@ def rank(
         overlapping = rows.take(blending.overlap.pages[page])
         scores.put(overlapping, scores.take(overlapping) - blending.overlap.values[page])
     return ranked
+
+
+def _with_lifts(rules: Rules, chosen: dict[int, tuple[float, str]]) -> Rules:
+    """A page that an editor or the site chose for this trail is pushed, for this box only."""
+    if not chosen:
+        return rules
+    pushes = {page: rules.pushes[page] for page in rules.pushed_pages}
+    for page, (weight, _) in chosen.items():
+        pushes[page] = pushes.get(page, 0) + HAND_PICKED_STRENGTH * weight
+    return replace(rules, pushes=pushes)
 
 
 def _strongest_reason(evidence: Ints) -> int:

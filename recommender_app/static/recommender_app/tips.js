@@ -41,6 +41,7 @@
       boxes: slots.map((slot) => slot.dataset.box),
       shown: slots.map((slot) => slot.dataset.shown),
       kept: false,
+      handed: document.querySelector(".recommender-slot[data-handed]")?.dataset.handed ?? "",
     };
     // The server takes its answer to be displayed, unless it hears otherwise.
     let kept = false;

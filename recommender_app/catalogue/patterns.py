@@ -1,0 +1,35 @@
+"""Addresses in which * stands for anything."""
+
+import re
+
+import numpy as np
+
+from recommender_app.catalogue.addresses import clean_path
+from recommender_app.engine.arrays import Bools, Strings
+
+
+def tidy(typed: str) -> str:
+    """A pattern as it is stored. A pasted address loses its host. Raises ValueError for what is neither."""
+    pattern = re.sub(r"^https?://[^/]*", "", typed.strip()).partition("#")[0] or "/"
+    if not pattern.startswith(("/", "*")):
+        raise ValueError(typed)
+    return pattern
+
+
+def matching(pattern: str, paths: Strings) -> Bools:
+    """One search through all paths, a line each."""
+    found = np.zeros(len(paths.starts) - 1, bool)
+    text = np.insert(paths.utf8, paths.starts, ord("\n")).tobytes()
+    places = [match.start() for match in re.finditer(_expression(pattern).encode(), text)]
+    found[(paths.starts + np.arange(len(paths.starts))).searchsorted(places)] = True
+    return found
+
+
+def _expression(pattern: str) -> str:
+    path, mark, query = pattern.partition("?")
+    first, *rest = map(re.escape, (clean_path(path) + mark + query).split("*"))
+    if not rest:
+        return f"\n{first.removesuffix('/')}/?(?=\n)"
+    # Atomic groups keep a pattern with many stars from taking for ever.
+    middle = "".join(f"(?>.*?{part})" for part in rest[:-1])
+    return f"\n{first}{middle}.*{rest[-1]}(?=\n)"

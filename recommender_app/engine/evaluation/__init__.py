@@ -1,0 +1,1 @@
+"""Scores strategies on sessions that their model has not seen."""

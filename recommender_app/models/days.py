@@ -1,0 +1,20 @@
+from django.db import models
+
+
+class Day(models.Model):
+    """A roll-up of one day's views, so that the dashboard need not read them."""
+
+    date = models.DateField(primary_key=True)  # in TIME_ZONE
+    counted = models.BigIntegerField()  # when, in milliseconds since 1970
+    views = models.BigIntegerField()
+    sessions = models.BigIntegerField()  # that began on this day
+    boxes = models.BigIntegerField()
+    clicks = models.BigIntegerField()
+    pages = models.BinaryField()  # an array of `engine.rollup.PAGE_ROW`
+    arms = models.JSONField()  # `engine.rollup.ArmSums` by the arm's number
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.date)
