@@ -7,6 +7,7 @@ when a task outlasts the visibility timeout. The task's id finds the job's row, 
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 from celery import Task, chord, shared_task
 from django.db import InterfaceError, OperationalError
@@ -36,14 +37,19 @@ def crawl(task: "Task[..., str]") -> str:
 
 
 @job_task
+def count(task: "Task[..., str]") -> str:
+    return _once(_job_of(task, "count"), carry_out)
+
+
+@job_task
 def prune(task: "Task[..., str]") -> str:
     return _once(_job_of(task, "prune"), carry_out)
 
 
 @job_task
-def import_files(task: "Task[..., str]", paths: list[str], **options: Any) -> str:
-    """The paths are the Celery worker's. The options are those of the command."""
-    return _once(_job_of(task, "import"), lambda job: carry_out(job, paths=paths, **options))
+def import_files(task: "Task[..., str]", **options: Any) -> str:
+    """Takes `paths` on the Celery worker's host, and the options of the command."""
+    return _once(_job_of(task, "import"), lambda job: carry_out(job, **options))
 
 
 @job_task
@@ -58,14 +64,14 @@ def rebuild(task: "Task[..., str]", force: bool = False) -> str:
 
 @job_task
 def update(task: "Task[..., str]") -> str:
-    """Crawl, then rebuild and prune, also when the crawl fails."""
+    """Crawl, then rebuild, count and prune, also when the crawl fails."""
     try:
         summary = _once(_job_of(task, "crawl"), carry_out) if conf().SITES else ""
     except JobError as error:
         summary = str(error)
     # Ids that follow from this task's, so that running it twice starts each once.
-    rebuild.apply_async(task_id=f"{task.request.id}-rebuild")
-    prune.apply_async(task_id=f"{task.request.id}-prune")
+    for kind, next_task in {"rebuild": rebuild, "count": count, "prune": prune}.items():
+        next_task.apply_async(task_id=f"{task.request.id or uuid4()}-{kind}")
     return summary
 
 

@@ -1,9 +1,11 @@
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
-from recommender_app.admin.base import ModelAdmin
+from recommender_app.admin.base import Section
 
 
-class FaultAdmin(ModelAdmin):
+class FaultAdmin(Section):
+    introduction = _("What went wrong in web workers. Visitors got their pages as usual.")
     list_display = ["activity", "message", "count", "last_seen"]
     ordering = ["-last_seen"]
 

@@ -1,39 +1,117 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.contrib.admin.views.main import ChangeList
+from django.db.models import Case, Count, QuerySet, When
+from django.http import HttpRequest, HttpResponse
 from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.admin.base import ModelAdmin
-from recommender_app.admin.pushes import PushInline
+from recommender_app.admin.base import Section, may
 from recommender_app.catalogue.addresses import parse, readable
 from recommender_app.catalogue.withdrawal import set_withdrawn
-from recommender_app.models import Page, Push, State, Status
+from recommender_app.models import Page, Push, Status
+from recommender_app.reports.pages import PageFacts
+from recommender_app.reports.pushes import forecaster
+from recommender_app.reports.traffic import Traffic, top
+from recommender_app.serving.tips import current_snapshot
+from recommender_app.templatetags.recommender_admin import number
+
+TOP = 100
+LARGEST_SECTIONS = 30
+MOST_FORECASTS = 3  # each takes seconds
 
 
-class PageAdmin(ModelAdmin):
-    list_display = ["name", "address", "section", "status", "is_offered", "pushed_by"]
-    list_filter = ["status", "withdrawn", ("push", admin.EmptyFieldListFilter), "language", "section", "site"]
-    list_select_related = ["push"]
+class TopFilter(admin.SimpleListFilter):
+    title = _("top 100 of the last 30 days")
+    parameter_name = "top"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("views", _("most viewed")), ("shown", _("most shown")), ("clicks", _("most clicked"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Page]) -> QuerySet[Page]:
+        if (figure := self.value()) not in ("views", "shown", "clicks"):
+            return queryset
+        ids = top(Traffic.latest().by_page[figure], TOP)
+        places = Case(*(When(pk=page, then=place) for place, page in enumerate(ids)), default=TOP)
+        return queryset.filter(pk__in=ids).order_by(places)
+
+
+class SectionFilter(admin.SimpleListFilter):
+    title = _("section")
+    parameter_name = "section"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        sections = Page.objects.exclude(section="").values_list("section").annotate(size=Count("pk"))
+        return sorted((name, name) for name, _ in sections.order_by("-size")[:LARGEST_SECTIONS])
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Page]) -> QuerySet[Page]:
+        return queryset.filter(section=self.value()) if self.value() else queryset
+
+
+class PageAdmin(Section):
+    introduction = _(
+        "The catalogue, as the crawl found it. The figures are those of the last 30 days with views."
+    )
+    change_form_template = "admin/recommender_app/page.html"
+    list_display = ["name", "address", "views", "shown", "clicks", "initial_interest", "left_out"]
+    list_filter = [
+        TopFilter,
+        "status",
+        "withdrawn",
+        ("push", admin.EmptyFieldListFilter),
+        SectionFilter,
+        "language",
+        "site",
+    ]
+    list_per_page = 50
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
     search_fields = ["title", "path"]
-    ordering = ["path"]
     actions = ["push", "withdraw", "restore"]
     readonly_fields = ["title", "address", "site", "section", "language", "status", "alias_of", "opening"]
-    fields = [*readonly_fields, "withdrawn"]
-    inlines = [PushInline]
+    fields = ["withdrawn", *readonly_fields]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Page]:
         pages: QuerySet[Page] = super().get_queryset(request)
         return pages.exclude(path="").defer("text", "links", "menu_links")
 
+    def get_ordering(self, request: HttpRequest) -> list[str]:
+        return [] if "top" in request.GET else ["pk"]
+
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Page], search_term: str
     ) -> tuple[QuerySet[Page], bool]:
         address = parse(search_term)
+        if "field_name" in request.GET:  # a form's autocomplete
+            queryset = queryset.filter(status=Status.PUBLIC)
         return super().get_search_results(request, queryset, address.path if address else search_term)
+
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        listing, facts = super().get_changelist_instance(request), PageFacts()
+        for page in listing.result_list:
+            page.facts = facts.of(page)
+        return listing
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        page, facts = context["original"], PageFacts()
+        context |= {
+            "title": self.name(page),
+            "subtitle": None,
+            "facts": facts.of(page),
+            "nearest": facts.nearest(page),
+        }
+        return super().render_change_form(
+            request, context | {"push": Push.objects.filter(page=page).first()}, *args, **kwargs
+        )
+
+    def has_view_permission(self, request: HttpRequest, obj: Page | None = None) -> bool:
+        """Whoever may make a rule must be able to find its page."""
+        rules = (f"{verb}_{rule}" for verb in ("add", "change") for rule in ("push", "pin", "related"))
+        return super().has_view_permission(request, obj) or any(may(request, rule) for rule in rules)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -42,7 +120,7 @@ class PageAdmin(ModelAdmin):
         return False
 
     def has_push_permission(self, request: HttpRequest) -> bool:
-        return bool(request.user.has_perm("recommender_app.add_push"))
+        return may(request, "add_push")
 
     def save_model(self, request: HttpRequest, obj: Page, form: Any, change: bool) -> None:
         # The other fields are the crawl's, which may have changed them since the form was opened.
@@ -61,43 +139,56 @@ class PageAdmin(ModelAdmin):
     def opening(self, page: Page) -> str:
         return Truncator(page.text).chars(400)
 
-    @admin.display(description=_("can be a tip"), boolean=True)
-    def is_offered(self, page: Page) -> bool:
-        return page.status == Status.PUBLIC and not page.withdrawn
+    @admin.display(description=_("views"))
+    def views(self, page: Any) -> str:
+        return number(page.facts.views)
 
-    @admin.display(description=_("push"), ordering="push__strength")
-    def pushed_by(self, page: Page) -> str:
-        return f"+{page.push.strength:g}" if hasattr(page, "push") else ""
+    @admin.display(description=_("shown"))
+    def shown(self, page: Any) -> str:
+        return number(page.facts.shown)
+
+    @admin.display(description=_("clicked"))
+    def clicks(self, page: Any) -> str:
+        return number(page.facts.clicks)
+
+    @admin.display(description=_("initial interest"))
+    def initial_interest(self, page: Any) -> str:
+        return number(page.facts.initial_interest, 4)
+
+    @admin.display(description=_("left out because"))
+    def left_out(self, page: Any) -> str:
+        return str(page.facts.left_out)
 
     @admin.action(description=_("Push the selected pages"), permissions=["push"])
     def push(self, request: HttpRequest, pages: QuerySet[Page]) -> None:
-        unpushed = list(pages.filter(push=None, status=Status.PUBLIC))
+        unpushed, facts = list(pages.filter(push=None, status=Status.PUBLIC)), PageFacts()
         for page in unpushed:
-            self.log_addition(request, Push.objects.create(page=page), [{"added": {}}])
+            push = Push(page=page)
+            if len(unpushed) <= MOST_FORECASTS and (forecasts := forecaster(current_snapshot(), page.pk)):
+                push.forecast = forecasts.at(push.strength).share
+            push.save()
+            self.log_addition(request, push, [{"added": {}}])
         count = len(unpushed)
         self.message_user(request, ngettext("%d page was pushed.", "%d pages were pushed.", count) % count)
-        live = State.read().live
-        if any(live is None or page.version > live.version for page in unpushed):
-            warning = gettext("A page that is newer than the model becomes a tip after the next rebuild.")
+        if any(facts.of(page).left_out for page in unpushed):
+            warning = gettext("A page that is blocked, or newer than the model, is not a tip for now.")
             self.message_user(request, warning, messages.WARNING)
 
-    @admin.action(description=_("Withdraw the selected pages"), permissions=["change"])
+    @admin.action(description=_("Block the selected pages"), permissions=["change"])
     def withdraw(self, request: HttpRequest, pages: QuerySet[Page]) -> None:
         count = self._set_withdrawn(request, pages, True)
-        self.message_user(
-            request, ngettext("%d page was withdrawn.", "%d pages were withdrawn.", count) % count
-        )
+        self.message_user(request, ngettext("%d page was blocked.", "%d pages were blocked.", count) % count)
 
-    @admin.action(description=_("Restore the selected pages"), permissions=["change"])
+    @admin.action(description=_("Unblock the selected pages"), permissions=["change"])
     def restore(self, request: HttpRequest, pages: QuerySet[Page]) -> None:
         count = self._set_withdrawn(request, pages, False)
         self.message_user(
-            request, ngettext("%d page was restored.", "%d pages were restored.", count) % count
+            request, ngettext("%d page was unblocked.", "%d pages were unblocked.", count) % count
         )
 
     def _set_withdrawn(self, request: HttpRequest, pages: QuerySet[Page], withdrawn: bool) -> int:
         changing = list(pages.exclude(withdrawn=withdrawn))
         set_withdrawn(pages, withdrawn)
         for page in changing:
-            self.log_change(request, page, [{"changed": {"fields": ["withdrawn"]}}])
+            self.log_change(request, page, gettext("Blocked.") if withdrawn else gettext("Unblocked."))
         return len(changing)

@@ -5,6 +5,7 @@ from itertools import islice
 import numpy as np
 
 from recommender_app.catalogue.addresses import is_excluded
+from recommender_app.conf import conf
 from recommender_app.engine.building.sessions import Sessions
 from recommender_app.engine.model import NOWHERE, Model
 from recommender_app.engine.replay import Moment, is_hit, moments
@@ -22,7 +23,7 @@ def objection_to(new: Model, recent: Sessions) -> str:
     """Why the model should not go live. Empty if it may."""
     live = _live_model()
     # Whatever its score, a live model must go if it would show a page that is excluded by now.
-    if not live or any(is_excluded(live.pages.paths[page]) for page in range(len(live.pages))):
+    if not live or has_excluded_pages(live):
         return ""
     if len(new.pages) < len(live.pages) / 2:
         return f"it has {len(new.pages):,} pages, and the live model has {len(live.pages):,}"
@@ -35,6 +36,12 @@ def objection_to(new: Model, recent: Sessions) -> str:
             f"to, against {live_hits.mean():.1%} for the live model"
         )
     return ""
+
+
+def has_excluded_pages(model: Model) -> bool:
+    return bool(conf().EXCLUDE) and any(
+        is_excluded(model.pages.paths[page]) for page in range(len(model.pages))
+    )
 
 
 def _live_model() -> Model | None:

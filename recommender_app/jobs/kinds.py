@@ -1,10 +1,12 @@
 """Every job by its name. Each is imported when it runs, so that a web worker loads none."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 from django.utils.module_loading import import_string
 
+from recommender_app.jobs import uploads
 from recommender_app.jobs.running import Run
 from recommender_app.models import Job
 from recommender_app.reporting import Progress, silent
@@ -14,6 +16,7 @@ FUNCTIONS = {
     "rebuild": "rebuild.rebuild",
     "import": "imports.import_files",
     "evaluate": "evaluate.evaluate",
+    "count": "count.count",
     "prune": "prune.prune",
 }
 
@@ -23,9 +26,11 @@ def run(kind: str, progress: Progress = silent, **options: Any) -> str:
     return carry_out(Job.objects.create(kind=kind), progress, **options)
 
 
-def carry_out(job: Job, progress: Progress = silent, **options: Any) -> str:
+def carry_out(job: Job, progress: Progress = silent, upload_key: str = "", **options: Any) -> str:
     running = Run(job, progress)
     running.claim()
-    with running.working():
+    with running.working(), ExitStack() as stack:
+        if upload_key:
+            options["paths"] = stack.enter_context(uploads.restored(job, upload_key))
         function: Callable[..., str] = import_string(f"recommender_app.jobs.{FUNCTIONS[job.kind]}")
         return running.finish(function(progress=running, **job.options, **options))

@@ -108,6 +108,11 @@ class Run:
             connections.close_all()
 
 
+def give_up(job: Job, reason: str) -> None:
+    """For a job that no process is running."""
+    _close(job, Job.objects.filter(pk=job.pk, finished=None), Job.Status.FAILED, reason)
+
+
 def _close(job: Job, row: QuerySet[Job], status: str, summary: str) -> None:
     if row.update(status=status, summary=for_history(summary), finished=timezone.now(), lock=None, runner=""):
         for blob in Blob.objects.using(database()).filter(job=job):

@@ -7,13 +7,13 @@ from operator import add
 from typing import NamedTuple, Self
 
 import numpy as np
-from django.db import connections
 
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.building.counts import Counts, Period
 from recommender_app.engine.building.sessions import Sessions
 from recommender_app.engine.model import NOWHERE
-from recommender_app.models import View, database
+from recommender_app.engine.rollup import shown_ids
+from recommender_app.jobs.stored_views import all_views, as_sessions, as_table
 from recommender_app.reporting import Progress
 
 SESSION_IDS = 2**63
@@ -32,7 +32,7 @@ class Plan(NamedTuple):
 
     @classmethod
     def make(cls, until: int | None = None) -> "Plan":
-        times = View.objects.using(database()).order_by("-time").values_list("time", flat=True)
+        times = all_views().order_by("-time").values_list("time", flat=True)
         views = times.count()
         times = times if until is None else times.filter(time__lte=until)
         recent_since = next(iter(times[RECENT_VIEWS : RECENT_VIEWS + 1]), 0)
@@ -74,13 +74,11 @@ def tally(plan: Plan, shard: int, index_by_id: Ints) -> Tally:
 def read_shard(plan: Plan, shard: int, index_by_id: Ints) -> tuple[Sessions, Ints]:
     """The shard's sessions, and how often they showed each page as a tip."""
     first, last = SESSION_IDS * shard // plan.shards, SESSION_IDS * (shard + 1) // plan.shards - 1
-    views = View.objects.filter(session__range=(first, last), page__lt=len(index_by_id))
-    query = views.values_list("session", "time", "page", "clicked", "shown").query
-    with connections[database()].cursor() as cursor:
-        cursor.execute(*query.get_compiler(database()).as_sql())
-        rows = np.fromiter(cursor, "i8,i8,i4,?,O")
-    rows = rows[rows["f1"] <= plan.newest]  # in the query, this would tempt the database to the wrong index
-    listed = np.fromstring(",".join(filter(None, rows["f4"])), np.int64, sep=",")
-    shown = index_by_id[listed[listed < len(index_by_id)]]
-    sessions = Sessions.cut(rows["f0"], rows["f1"], index_by_id[rows["f2"]], rows["f3"])
-    return sessions, np.bincount(shown[shown != NOWHERE], minlength=index_by_id.max() + 1)
+    views = as_table(all_views().filter(session__range=(first, last)))
+    views = views[
+        views["time"] <= plan.newest
+    ]  # in the query, this would tempt the database to the wrong index
+    shown = index_by_id.take(shown_ids(views), mode="clip")
+    return as_sessions(views, index_by_id), np.bincount(
+        shown[shown != NOWHERE], minlength=index_by_id.max() + 1
+    )

@@ -4,9 +4,9 @@ from recommender_app.reporting import JobError, Progress, silent
 
 
 def update(progress: Progress = silent) -> str:
-    """Crawl, rebuild and prune. One that fails does not stop the next: retention holds on a bad day too."""
+    """Crawl, rebuild, count and prune. A failure does not stop the next: retention holds on a bad day too."""
     lines, failed = [], False
-    for kind in ["crawl", "rebuild", "prune"] if conf().SITES else ["rebuild", "prune"]:
+    for kind in [*(["crawl"] if conf().SITES else []), "rebuild", "count", "prune"]:
         try:
             lines.append(run(kind, progress))
         except JobError as error:

@@ -97,7 +97,7 @@ class Migration(migrations.Migration):
             name='Job',
             fields=[
                 ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('crawl', 'crawl'), ('rebuild', 'rebuild'), ('import', 'import'), ('evaluate', 'offline test'), ('prune', 'prune')], max_length=16, verbose_name='job')),
+                ('kind', models.CharField(choices=[('crawl', 'crawl'), ('rebuild', 'rebuild'), ('import', 'import'), ('evaluate', 'offline test'), ('count', 'statistics'), ('prune', 'prune')], max_length=16, verbose_name='job')),
                 ('options', models.JSONField(default=dict)),
                 ('status', models.CharField(choices=[('waiting', 'waiting'), ('running', 'running'), ('done', 'done'), ('failed', 'failed'), ('skipped', 'skipped')], default='waiting', max_length=16, verbose_name='status')),
                 ('created', models.DateTimeField(auto_now_add=True, verbose_name='started')),
@@ -158,13 +158,13 @@ class Migration(migrations.Migration):
                 ('site', models.CharField(blank=True, max_length=255, verbose_name='site')),
                 ('key', models.BigIntegerField()),
                 ('path', models.TextField(blank=True, verbose_name='address')),
-                ('status', models.CharField(choices=[('public', 'public'), ('redirect', 'redirects to another page'), ('duplicate', 'names another page as canonical'), ('not-found', 'not found'), ('private', 'asks for a login'), ('noindex', 'marked noindex'), ('robots', 'disallowed by robots.txt'), ('excluded', 'matches the EXCLUDE setting'), ('not-html', 'not an HTML page'), ('leads-away', 'redirects to no public page'), ('unlinked', 'no longer linked or in the sitemap'), ('unseen', 'not crawled yet')], default='public', max_length=16, verbose_name='status')),
-                ('withdrawn', models.BooleanField(db_index=True, default=False, help_text='A withdrawn page is never a tip.', verbose_name='withdrawn')),
+                ('status', models.CharField(choices=[('public', 'public'), ('redirect', 'redirects to another page'), ('duplicate', 'names another page as canonical'), ('not-found', 'not found'), ('private', 'asks for a login'), ('noindex', 'marked noindex'), ('robots', 'disallowed by robots.txt'), ('excluded', 'matches the EXCLUDE setting'), ('not-html', 'not an HTML page'), ('leads-away', 'redirects to no public page'), ('unlinked', 'no longer linked or in the sitemap'), ('unseen', 'not crawled yet')], db_index=True, default='public', max_length=16, verbose_name='status')),
+                ('withdrawn', models.BooleanField(db_index=True, default=False, help_text='A blocked page is never a tip.', verbose_name='blocked')),
                 ('imported', models.BooleanField(default=False, verbose_name='from a pages file')),
                 ('title', models.CharField(blank=True, max_length=300, verbose_name='title')),
                 ('text', models.TextField(blank=True, verbose_name='text')),
-                ('language', models.CharField(blank=True, max_length=35, verbose_name='language')),
-                ('section', models.CharField(blank=True, max_length=200, verbose_name='section')),
+                ('language', models.CharField(blank=True, db_index=True, max_length=35, verbose_name='language')),
+                ('section', models.CharField(blank=True, db_index=True, max_length=200, verbose_name='section')),
                 ('links', models.BinaryField(default=b'')),
                 ('menu_links', models.BinaryField(default=b'')),
                 ('etag', models.CharField(blank=True, max_length=200)),
@@ -236,6 +236,48 @@ class Migration(migrations.Migration):
             options={
                 'default_permissions': (),
             },
+        ),
+        migrations.CreateModel(
+            name='Overview',
+            fields=[
+            ],
+            options={
+                'verbose_name': 'overview',
+                'verbose_name_plural': 'overview',
+                'proxy': True,
+                'default_permissions': ('view', 'change'),
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('recommender_app.state',),
+        ),
+        migrations.CreateModel(
+            name='Preview',
+            fields=[
+            ],
+            options={
+                'verbose_name': 'preview',
+                'verbose_name_plural': 'preview',
+                'proxy': True,
+                'default_permissions': ('view',),
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('recommender_app.state',),
+        ),
+        migrations.CreateModel(
+            name='SiteMap',
+            fields=[
+            ],
+            options={
+                'verbose_name': 'site map',
+                'verbose_name_plural': 'site map',
+                'proxy': True,
+                'default_permissions': ('view',),
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('recommender_app.state',),
         ),
         migrations.CreateModel(
             name='View',

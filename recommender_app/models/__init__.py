@@ -5,6 +5,7 @@ from recommender_app.models.faults import Fault
 from recommender_app.models.jobs import Job
 from recommender_app.models.pages import Page, Status
 from recommender_app.models.rules import Block, Pin, Push, Related
+from recommender_app.models.screens import Overview, Preview, SiteMap
 from recommender_app.models.state import State, announcing, changed, database
 from recommender_app.models.trials import Evaluation, Experiment
 from recommender_app.models.views import View, ViewRow
@@ -18,10 +19,13 @@ __all__ = [
     "Experiment",
     "Fault",
     "Job",
+    "Overview",
     "Page",
     "Pin",
+    "Preview",
     "Push",
     "Related",
+    "SiteMap",
     "State",
     "Status",
     "View",

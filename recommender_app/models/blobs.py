@@ -25,7 +25,7 @@ class Blob(models.Model):
     @classmethod
     def write(cls, pieces: Iterable[bytes | memoryview], **fields: Any) -> "Blob":
         blob, digest = cls.objects.create(**fields), sha256()
-        for data in _chunks(pieces):
+        for data in in_chunks(pieces):
             digest.update(data)
             Chunk.objects.create(blob=blob, data=data)
         blob.digest = digest.hexdigest()
@@ -65,7 +65,7 @@ class Chunk(models.Model):
         return f"chunk of blob {self.blob_id}"
 
 
-def _chunks(pieces: Iterable[bytes | memoryview]) -> Iterator[bytes]:
+def in_chunks(pieces: Iterable[bytes | memoryview]) -> Iterator[bytes]:
     pending = bytearray()
     for piece in pieces:
         for start in range(0, len(piece), CHUNK_BYTES):

@@ -17,6 +17,7 @@ class Job(models.Model):
         REBUILD = "rebuild", _("rebuild")
         IMPORT = "import", _("import")
         EVALUATE = "evaluate", _("offline test")
+        COUNT = "count", _("statistics")
         PRUNE = "prune", _("prune")
 
     class Status(models.TextChoices):
@@ -52,9 +53,13 @@ class Job(models.Model):
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.pk}"
 
+    @classmethod
+    def under_way(cls) -> list["Job"]:
+        return [job for job in cls.objects.filter(finished=None).order_by("pk") if not job.has_died]
+
     @property
     def is_open(self) -> bool:
-        return self.status in (self.Status.WAITING, self.Status.RUNNING)
+        return self.finished is None
 
     @property
     def has_died(self) -> bool:

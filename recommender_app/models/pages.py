@@ -25,18 +25,20 @@ class Page(models.Model):
     key = models.BigIntegerField()
     # Empty for an address that never was a public page.
     path = models.TextField(_("address"), blank=True)
-    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.PUBLIC)
+    status = models.CharField(
+        _("status"), max_length=16, choices=Status, default=Status.PUBLIC, db_index=True
+    )
     alias_of = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, related_name="aliases", verbose_name=_("alias of")
     )
     withdrawn = models.BooleanField(
-        _("withdrawn"), default=False, db_index=True, help_text=_("A withdrawn page is never a tip.")
+        _("blocked"), default=False, db_index=True, help_text=_("A blocked page is never a tip.")
     )
     imported = models.BooleanField(_("from a pages file"), default=False)
     title = models.CharField(_("title"), max_length=300, blank=True)
     text = models.TextField(_("text"), blank=True)
-    language = models.CharField(_("language"), max_length=35, blank=True)
-    section = models.CharField(_("section"), max_length=200, blank=True)
+    language = models.CharField(_("language"), max_length=35, blank=True, db_index=True)
+    section = models.CharField(_("section"), max_length=200, blank=True, db_index=True)
     # The keys of the targets, not their paths: a public page may well link to a private one.
     links = models.BinaryField(default=b"")
     menu_links = models.BinaryField(default=b"")

@@ -120,7 +120,9 @@ def test_members_page_needs_the_printed_login(dutch, visitor):
 
 def test_questionnaire_and_search_hand_in_pages(visitor):
     visitor.get("/test-uzelf/")
-    outcome = visitor.post("/test-uzelf/", data={"trap": "on", "csrfmiddlewaretoken": visitor.cookies["csrftoken"]})
+    outcome = visitor.post(
+        "/test-uzelf/", data={"trap": "on", "csrfmiddlewaretoken": visitor.cookies["csrftoken"]}
+    )
     assert "/producten/traplift/" in links(outcome, "main")
     assert "data-handed" in outcome.text
     assert "data-handed" in visitor.get("/zoeken/?q=traplift").text

@@ -39,6 +39,13 @@ class Exploratory:
                 raise ValueError(f"{name} must be a number of 0 or more, not {value!r}.")
 
     def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+        _, shown = self.follow(model, trail, rules, count)
+        first = Why.INTEREST if len(trail.pages) > 1 or self.initial == "uniform" else Why.POPULAR
+        rest = Why.VARIETY if self.selection == "spread" else first
+        return [rules.pick(page, rest if rank else first) for rank, page in enumerate(shown)]
+
+    def follow(self, model: Model, trail: Trail, rules: Rules, count: int) -> tuple[Floats, Sequence[int]]:
+        """The interest in each page at the end of the trail, and the tips there."""
         interest = self.initial_interest(model, rules)
         shown: Sequence[int] = ()
         for step, page in enumerate(trail.pages):
@@ -49,9 +56,7 @@ class Exploratory:
                 # Rounded, so that equal values that came about in another order still tie.
                 displayed = self.select(model, interest.round(11), so_far, rules, count)
             shown = displayed
-        first = Why.INTEREST if len(trail.pages) > 1 or self.initial == "uniform" else Why.POPULAR
-        rest = Why.VARIETY if self.selection == "spread" else first
-        return [rules.pick(page, rest if rank else first) for rank, page in enumerate(shown)]
+        return interest, shown
 
     def initial_interest(self, model: Model, rules: Rules) -> Floats:
         size = len(model.pages)

@@ -1,0 +1,123 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from recommender_app.admin.base import Screen, may
+from recommender_app.admin.strategies import offered_names
+from recommender_app.jobs.gate import has_excluded_pages
+from recommender_app.jobs.launching import launch, uses_celery
+from recommender_app.models import Build, Job, State
+from recommender_app.serving import model_store
+from recommender_app.tracking.trail import MOST_TIPS
+
+HISTORY = 30
+LARGEST_UPLOAD = 2**30
+
+
+class Files(forms.FileField):
+    class Input(forms.FileInput):
+        allow_multiple_selected = True
+
+    widget = Input
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        files = [forms.FileField.clean(self, file) for file in data or [None]]
+        if sum(file.size for file in files) > LARGEST_UPLOAD:
+            raise forms.ValidationError(
+                gettext("That is over 1 GB. Compress the logs with gzip, or upload fewer.")
+            )
+        return files
+
+
+class ImportForm(forms.Form):
+    files = Files(label=_("Access logs or CSV files"))
+    log_format = forms.CharField(
+        label=_("Log format"),
+        required=False,
+        help_text=_("Only if it is unusual: as in the server's configuration."),
+    )
+    date_order = forms.ChoiceField(
+        label=_("Dates in a CSV"),
+        required=False,
+        choices=[("", _("as the file shows")), ("dmy", _("day first")), ("mdy", _("month first"))],
+    )
+    dry_run = forms.BooleanField(label=_("Only count, and store nothing"), required=False)
+
+
+class EvaluateForm(forms.Form):
+    strategies = forms.MultipleChoiceField(
+        label=_("Strategies"),
+        choices=lambda: [(name, name) for name in offered_names()],
+        initial=offered_names,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    size = forms.IntegerField(label=_("Tips in a box"), initial=3, min_value=1, max_value=MOST_TIPS)
+    share = forms.IntegerField(label=_("Sessions to learn from (%)"), initial=75, min_value=1, max_value=99)
+    sweep = forms.BooleanField(label=_("Also try the options of exploratory (slow)"), required=False)
+
+    def options(self) -> dict[str, Any]:
+        given = dict(self.cleaned_data)
+        return {"sizes": [given.pop("size")], **given, "share": given["share"] / 100}
+
+
+class JobAdmin(Screen):
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("start/", self.start, "add_job"),
+            self.route("put-live/<int:build_id>/", self.put_live, "change_overview"),
+            *super().get_urls(),
+        ]
+
+    def has_view_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return may(request, "view_job") or may(request, "add_job")
+
+    def screen(self, request: HttpRequest, **forms: forms.Form) -> HttpResponse:
+        jobs = Job.objects.order_by("-pk")
+        return self.show(
+            request,
+            "jobs",
+            jobs=jobs[:HISTORY],
+            running=Job.under_way(),
+            builds=Build.objects.defer("missing_links").order_by("-pk"),
+            live_id=State.read().live_id,
+            uses_celery=uses_celery(),
+            **{"import_form": ImportForm(), "evaluate_form": EvaluateForm()} | forms,
+        )
+
+    def start(self, request: HttpRequest) -> HttpResponse:
+        kind, options, files = request.POST.get("kind", ""), {}, []
+        if kind not in Job.Kind.values:
+            return HttpResponseBadRequest()
+        if kind == Job.Kind.IMPORT:
+            if not (upload := ImportForm(request.POST, request.FILES)).is_valid():
+                return self.screen(request, import_form=upload)
+            options = {name: value for name, value in upload.cleaned_data.items() if value}
+            files = options.pop("files")
+        elif kind == Job.Kind.EVALUATE:
+            if not (test := EvaluateForm(request.POST)).is_valid():
+                return self.screen(request, evaluate_form=test)
+            options = test.options()
+        self.log_addition(request, launch(kind, options, files), [{"added": {}}])
+        return self.back("overview_changelist" if "from_overview" in request.POST else "")
+
+    def put_live(self, request: HttpRequest, build_id: int) -> HttpResponse:
+        build = get_object_or_404(Build, pk=build_id)
+        try:
+            is_usable = not has_excluded_pages(model_store.load(build))
+        except ValueError:
+            is_usable = False
+        if is_usable:
+            model_store.put_live(build)
+            self.log_setting(request, gettext("Model %d is live, until the next rebuild.") % build.pk)
+        else:
+            problem = gettext(
+                "That model is damaged, or holds pages that the EXCLUDE setting now leaves out."
+            )
+            self.message_user(request, problem, messages.ERROR)
+        return self.back()

@@ -1,0 +1,100 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.urls import NoReverseMatch, URLPattern, reverse
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from recommender_app.admin.base import Screen
+from recommender_app.admin.strategies import objection_to_serving, offered_names
+from recommender_app.checks import check_set_up
+from recommender_app.conf import conf
+from recommender_app.models import Job, Page, State, announcing, database
+from recommender_app.reports.health import Health
+from recommender_app.reports.traffic import Traffic, top
+from recommender_app.tracking import preview
+
+PERIODS = (7, 30, 90, 365)
+TOP_TIPS = 10
+
+
+class OverviewAdmin(Screen):
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("audience/", self.audience, "change_overview"),
+            self.route("strategy/", self.strategy, "change_overview"),
+            self.route("browser/", self.browser, "view_overview"),
+            *super().get_urls(),
+        ]
+
+    def screen(self, request: HttpRequest) -> HttpResponse:
+        state = State.read()
+        health = Health(state)
+        days = next((days for days in PERIODS if str(days) == request.GET.get("days")), 30)
+        traffic = Traffic.latest(days)
+        return self.show(
+            request,
+            "overview",
+            state=state,
+            health=health,
+            mistakes=check_set_up(),
+            running=Job.under_way(),
+            periods=PERIODS,
+            days=days,
+            traffic=traffic,
+            totals={name: traffic.total(name) for name in ("sessions", "views", "boxes", "clicks")},
+            chart=[day | {"date": date_format(day["date"], "j M")} for day in traffic.daily()],
+            top_tips=_top_tips(traffic),
+            audiences=State.Audience.choices,
+            setting=conf().STRATEGY,
+            strategies=dict.fromkeys([*filter(None, [state.strategy]), *offered_names()]),
+        )
+
+    def audience(self, request: HttpRequest) -> HttpResponse:
+        if (audience := request.POST.get("audience", "")) not in State.Audience.values:
+            return HttpResponseBadRequest()
+        with announcing() as state:
+            state.audience = audience
+        self.log_setting(request, _("The box is shown to: %s.") % State.Audience(audience).label.lower())
+        return self.browser(request) if audience == State.Audience.PREVIEW else self.back()
+
+    def browser(self, request: HttpRequest) -> HttpResponse:
+        """Makes this a preview browser. Like the trail, its pass is not sent with requests for cached pages."""
+        self.message_user(request, _("This is a preview browser for the next 7 days."))
+        response = self.back()
+        response.set_cookie(
+            preview.COOKIE,
+            preview.new_preview_pass(),
+            preview.SECONDS,
+            path=_path_of_the_box(),
+            secure=settings.SESSION_COOKIE_SECURE or request.is_secure(),
+            httponly=True,
+            samesite="Lax",
+        )
+        return response
+
+    def strategy(self, request: HttpRequest) -> HttpResponse:
+        name = request.POST.get("strategy", "")
+        if name and (objection := objection_to_serving(name)):
+            self.message_user(request, objection, messages.ERROR)
+        else:
+            with announcing() as state:
+                state.strategy = name
+            self.log_setting(request, _("The default strategy is now %s.") % (name or conf().STRATEGY))
+        return self.back()
+
+
+def _path_of_the_box() -> str:
+    try:
+        return reverse("recommender_app:view") if conf().DELIVERY == "script" else "/"
+    except NoReverseMatch:
+        return "/"
+
+
+def _top_tips(traffic: Traffic) -> list[dict[str, Any]]:
+    clicks, shown = traffic.by_page["clicks"], traffic.by_page["shown"]
+    ids = top(clicks * (shown.max(initial=0) + 1) + shown, TOP_TIPS)
+    pages = Page.objects.using(database()).only("title", "path").in_bulk(ids)
+    return [{"page": pages[one], "shown": shown[one], "clicks": clicks[one]} for one in ids if one in pages]

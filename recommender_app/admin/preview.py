@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
+
+from recommender_app.admin.base import Screen
+from recommender_app.admin.trails import ClickedTrail
+from recommender_app.conf import conf
+from recommender_app.engine.strategies import Trail
+from recommender_app.models.trials import NO_BOX
+from recommender_app.serving.snapshot import Snapshot
+from recommender_app.serving.strategies import known_names, needs_map, problem_with
+from recommender_app.serving.tips import current_snapshot, describe, picks_for
+
+TIPS = 3
+
+
+class PreviewAdmin(Screen):
+    introduction = _(
+        "Click a trail together, and see the box that each strategy would show. Nothing is recorded."
+    )
+
+    def screen(self, request: HttpRequest) -> HttpResponse:
+        snapshot = current_snapshot()
+        if not snapshot or not snapshot.loaded:
+            return self.show(request, "preview")
+        trail = ClickedTrail(request, snapshot, snapshot.loaded)
+        arms = snapshot.experiment.arms if snapshot.experiment else []
+        names = dict.fromkeys([snapshot.strategy or conf().STRATEGY, *arms, *known_names()])
+        boxes = [
+            _box(name, snapshot, trail)
+            for name in names
+            if trail.pages and name != NO_BOX and not problem_with(name)
+        ]
+        return self.show(request, "preview", trail=trail.context(), boxes=boxes)
+
+
+def _box(name: str, snapshot: Snapshot, trail: ClickedTrail) -> dict[str, Any]:
+    picks = picks_for(snapshot, Trail(trail.pages), TIPS, name)
+    tips = [
+        (trail.then(pick.page), tip.reason)
+        for pick, tip in zip(picks, describe(snapshot, picks), strict=True)
+    ]
+    return {"name": name, "tips": tips, "lacks_map": needs_map(name) and not trail.model.clusters.is_built}

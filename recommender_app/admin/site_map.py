@@ -1,0 +1,122 @@
+from typing import Any
+
+import numpy as np
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from recommender_app.admin.base import Screen
+from recommender_app.admin.trails import ClickedTrail
+from recommender_app.engine.layout import layout
+from recommender_app.engine.model import NOWHERE
+from recommender_app.engine.strategies import Exploratory, Rules, Trail
+from recommender_app.jobs.launching import launch
+from recommender_app.models import Job, announcing
+from recommender_app.serving.loaded import Loaded
+from recommender_app.serving.tips import current_snapshot
+
+MOST_PAGES = 250
+MOST_CLUSTERS = 12
+MOST_LINKS = 20
+
+
+class SiteMapAdmin(Screen):
+    introduction = _(
+        "Pages that are read together lie close. Click pages to walk a trail, and see interest shift."
+    )
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.route("train/", self.train, "add_job"), *super().get_urls()]
+
+    def screen(self, request: HttpRequest) -> HttpResponse:
+        snapshot = current_snapshot()
+        if not snapshot or not (loaded := snapshot.loaded):
+            return self.show(request, "site_map")
+        trail, rules = ClickedTrail(request, snapshot, loaded), snapshot.rules
+        return self.show(
+            request,
+            "site_map",
+            trail=trail.context(),
+            points=_points(trail, rules),
+            has_map=loaded.model.clusters.is_built,
+            wants_map=snapshot.state.wants_map,
+            neurons=_neurons(loaded),
+            clusters=_clusters(loaded, rules),
+            links=_missing_links(loaded, rules),
+        )
+
+    def train(self, request: HttpRequest) -> HttpResponse:
+        """Whether rebuilds train the map although no visitor gets its strategy."""
+        with announcing() as state:
+            state.wants_map = "stop" not in request.POST
+        if not state.wants_map:
+            self.log_setting(request, gettext("Rebuilds now train the map only if a strategy uses it."))
+            return self.back()
+        self.log_addition(request, launch(Job.Kind.REBUILD), [{"added": {}}])
+        self.log_setting(request, gettext("Rebuilds now train the map. One has been started."))
+        return self.back()
+
+
+def _points(trail: ClickedTrail, rules: Rules) -> list[dict[str, Any]]:
+    """The most read pages of one site and language, with the interest that `exploratory` has in each."""
+    model, strategy = trail.model, Exploratory()
+    interest, tips = strategy.follow(model, Trail(trail.pages), rules, 3)
+    ranked = np.argsort(-model.usage.sessions, kind="stable")
+    group = model.pages.groups[trail.pages[-1] if trail.pages else ranked[0]]
+    ranked = ranked[(model.pages.groups[ranked] == group) & ~rules.blocked[ranked]][:MOST_PAGES]
+    pages = np.union1d(ranked, np.array([*trail.pages, *tips], int))
+    if not len(pages):
+        return []
+    return [
+        trail.then(page)._asdict()
+        | {
+            "x": x,
+            "y": y,
+            "interest": interest.item(page),
+            "sessions": model.usage.sessions.item(page),
+            "steps": [step for step, visited in enumerate(trail.pages, 1) if visited == page],
+            "isTip": page in tips,
+        }
+        for page, (x, y) in zip(pages.tolist(), layout(model, pages).tolist(), strict=True)
+    ]
+
+
+def _neurons(loaded: Loaded) -> list[dict[str, Any]]:
+    winners = loaded.model.clusters.winners
+    most = winners.max(initial=1)
+    return [
+        {"x": x, "y": y, "wins": wins, "shade": f"{(wins / most) ** 0.5:.2f}"}
+        for (y, x), wins in np.ndenumerate(winners)
+        if wins
+    ]
+
+
+def _clusters(loaded: Loaded, rules: Rules) -> list[dict[str, Any]]:
+    found = loaded.model.clusters
+    columns = (found.positions, found.sessions, found.centroids.pages, found.centroids.shares)
+    return [
+        {
+            "x": x,
+            "y": y,
+            "sessions": sessions,
+            "path": [
+                ("…" if rules.blocked[page] else loaded.label(page)[1], share)
+                for page, share in zip(pages, shares, strict=True)
+                if page != NOWHERE
+            ],
+        }
+        for (y, x), sessions, pages, shares in zip(
+            *(one[:MOST_CLUSTERS].tolist() for one in columns), strict=True
+        )
+    ]
+
+
+def _missing_links(loaded: Loaded, rules: Rules) -> list[dict[str, Any]]:
+    links = []
+    for *ids, sessions, saved in loaded.build.missing_links:
+        pages = loaded.model.pages.indexes_of(ids)
+        if not rules.blocked[pages].any():
+            source, target = (loaded.label(page)[1] for page in pages)
+            links.append({"source": source, "target": target, "sessions": sessions, "steps_saved": saved})
+    return links[:MOST_LINKS]

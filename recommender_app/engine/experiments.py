@@ -1,0 +1,136 @@
+"""The statistics of an experiment: the paper's tests, and a verdict that may be read every day."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from itertools import combinations
+from math import erfc, inf, log, pi, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+FALSE_WINNERS = 0.05
+EXPECTED_DIFFERENCE = 0.3  # as a share of the rate: the size of effect that the test is quickest to find
+NEGLIGIBLE_DIFFERENCE = 0.1
+FEWEST_EVENTS = 20  # below this, a count is too far from normal
+UNBALANCED_AT = 1e-4  # small, since this too is looked at every day
+
+
+class Sample(NamedTuple):
+    size: float = 0
+    total: float = 0
+    squares: float = 0
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.size
+
+    @property
+    def variance_of_mean(self) -> float:
+        return max(self.squares / self.size - self.mean**2, 0) / (self.size - 1)
+
+
+class Test(NamedTuple):
+    statistic: float
+    p: float  # two-tailed
+
+
+def z_test(one: Sample, other: Sample) -> Test | None:
+    """For two shares."""
+    if not one.size or not other.size or not (variance := _pooled_variance(one, other)):
+        return None
+    z = (one.mean - other.mean) / sqrt(variance)
+    return Test(z, erfc(abs(z) / sqrt(2)))
+
+
+def t_test(one: Sample, other: Sample) -> Test | None:
+    """Welch's, for two means."""
+    if min(one.size, other.size) < 2 or not (variance := one.variance_of_mean + other.variance_of_mean):
+        return None
+    t = (one.mean - other.mean) / sqrt(variance)
+    freedom = variance**2 / sum(sample.variance_of_mean**2 / (sample.size - 1) for sample in (one, other))
+    # In terms of the angle arctan(t / sqrt(freedom)), Student's density is a power of the cosine.
+    end = min(pi / 2, 40 / sqrt(freedom))
+    tail, whole = (
+        np.trapezoid(np.cos(angles := np.linspace(start, end, 4000)) ** (freedom - 1), angles)
+        for start in (min(np.arctan(abs(t) / sqrt(freedom)), end), 0)
+    )
+    return Test(t, float(tail / whole))
+
+
+class Outcome(StrEnum):
+    WINNER = "winner"
+    TIE = "tie"
+    OPEN = "open"
+    UNBALANCED = "unbalanced"
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    leader: int
+    growth: float | None = None  # if open: about how many times today's sessions a verdict takes
+
+
+def verdict(arms: Sequence[Sample]) -> Verdict:
+    """Each arm's sessions, and how many of them succeeded.
+
+    A mixture sequential probability ratio test (Johari, Pekelis and Walsh, "Always valid inference"): the
+    chance that it ever names a false winner is bounded, however often it is asked.
+    """
+    leader, runner_up = sorted(range(len(arms)), key=lambda arm: -arms[arm].total / max(arms[arm].size, 1))[
+        :2
+    ]
+    if is_unbalanced([arm.size for arm in arms]):
+        return Verdict(Outcome.UNBALANCED, leader)
+    if not all(arm.size for arm in arms) or not _pooled_variance(arms[leader], arms[runner_up]):
+        return Verdict(Outcome.OPEN, leader)
+    pairs = len(list(combinations(arms, 2)))
+    if all(
+        _margin(arms[leader], other, pairs) < arms[leader].mean - other.mean
+        for other in _without(arms, leader)
+    ):
+        return Verdict(Outcome.WINNER, leader)
+    if _is_tie(arms[leader], arms[runner_up], pairs):
+        return Verdict(Outcome.TIE, leader)
+    return Verdict(Outcome.OPEN, leader, _growth(arms[leader], arms[runner_up], pairs))
+
+
+def is_unbalanced(sessions: Sequence[float]) -> bool:
+    """Whether chance does not explain the arms' sizes, which means that sessions get lost."""
+    total, share = sum(sessions), 1 / len(sessions)
+    deviation = max(abs(count - total * share) for count in sessions)
+    return total >= 100 and erfc(deviation / sqrt(2 * total * share * (1 - share))) < UNBALANCED_AT
+
+
+def _without(arms: Sequence[Sample], left_out: int) -> list[Sample]:
+    return [arm for number, arm in enumerate(arms) if number != left_out]
+
+
+def _pooled_rate(one: Sample, other: Sample) -> float:
+    return (one.total + other.total) / (one.size + other.size)
+
+
+def _pooled_variance(one: Sample, other: Sample) -> float:
+    rate = _pooled_rate(one, other)
+    return rate * (1 - rate) * (1 / one.size + 1 / other.size)
+
+
+def _margin(one: Sample, other: Sample, pairs: int) -> float:
+    """The true difference lies within this of the observed one, at all looks together."""
+    rate, variance = _pooled_rate(one, other), _pooled_variance(one, other)
+    if min(rate, 1 - rate) * (one.size + other.size) < FEWEST_EVENTS:
+        return inf
+    widening = 1 + (EXPECTED_DIFFERENCE * rate * (1 - rate)) ** 2 / variance
+    return sqrt(variance * widening / (widening - 1) * (2 * log(pairs / FALSE_WINNERS) + log(widening)))
+
+
+def _is_tie(leader: Sample, other: Sample, pairs: int) -> bool:
+    return leader.mean - other.mean + _margin(leader, other, pairs) < NEGLIGIBLE_DIFFERENCE * leader.mean
+
+
+def _growth(leader: Sample, other: Sample, pairs: int) -> float | None:
+    """Supposes that the rates stay as they are."""
+    for growth in (1.05 ** np.arange(1, 400)).tolist():
+        one, two = (Sample(arm.size * growth, arm.total * growth) for arm in (leader, other))
+        if _margin(one, two, pairs) < one.mean - two.mean or _is_tie(one, two, pairs):
+            return float(growth)
+    return None

@@ -1,0 +1,115 @@
+"""Sums up the views of a stretch of time. The sums of two stretches add up."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender_app.engine.arrays import Ints
+from recommender_app.engine.model import SESSION_GAP
+
+VIEW_ROW = np.dtype(
+    [("session", "i8"), ("time", "i8"), ("page", "i4"), ("clicked", "?"), ("shown", "O"), ("arm", "i4")]
+)
+PAGE_ROW = np.dtype([(name, "<i4") for name in ("arm", "page", "views", "shown", "clicks")])
+Table = NDArray[Any]
+ArmSums = dict[str, list[float]]  # for each measure: how many values, their sum, and the sum of their squares
+
+
+class Sums(NamedTuple):
+    views: int
+    sessions: int
+    boxes: int
+    clicks: int
+    pages: Table  # of PAGE_ROW
+    arms: dict[int, ArmSums]
+
+
+def sum_up(views: Table, start: int, end: int) -> Sums:
+    """Counts the views in the stretch, and the sessions that begin in it. `views` reaches past both ends."""
+    views = views[np.lexsort((views["time"], views["session"]))]
+    opens = np.ones(len(views), bool)
+    opens[1:] = (np.diff(views["session"]) != 0) | (np.diff(views["time"]) > SESSION_GAP * 1000)
+    inside = (start <= views["time"]) & (views["time"] < end)
+    own = views[inside]
+    in_own_session = inside[opens][np.cumsum(opens) - 1]
+    return Sums(
+        views=len(own),
+        sessions=int(np.count_nonzero(opens & inside)),
+        boxes=int(np.count_nonzero(own["shown"])),
+        clicks=int(np.count_nonzero(own["clicked"])),
+        pages=_by_page(own),
+        arms=_by_arm(views[in_own_session & (views["arm"] != 0)]),
+    )
+
+
+def shown_ids(views: Table) -> Ints:
+    return np.fromstring(",".join(filter(None, views["shown"])), np.int64, sep=",")
+
+
+def _by_page(views: Table) -> Table:
+    arms = views["arm"].astype(np.int64) << 32
+    tips = np.array([shown.count(",") + 1 if shown else 0 for shown in views["shown"]], np.int64)
+    opened = arms + views["page"]
+    found = {
+        "views": opened,
+        "shown": np.repeat(arms, tips) + shown_ids(views),
+        "clicks": opened[views["clicked"]],
+    }
+    keys = np.unique(np.concatenate(list(found.values())))
+    rows = np.zeros(len(keys), PAGE_ROW)
+    rows["arm"], rows["page"] = np.divmod(keys, 2**32)
+    for name, occurrences in found.items():
+        rows[name] = np.bincount(keys.searchsorted(occurrences), minlength=len(keys))
+    return rows
+
+
+def _by_arm(views: Table) -> dict[int, ArmSums]:
+    values: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    starts = np.flatnonzero(np.diff(views["session"], prepend=-1) | np.diff(views["arm"], prepend=0))
+    rows = views.tolist()
+    for first, end in pairwise([*starts.tolist(), len(rows)]):
+        measures = values[rows[first][-1]]
+        for name, value in _observations(rows[first:end]):
+            measures[name].append(value)
+    return {
+        arm: {
+            name: [len(found), sum(found), float(np.square(found, dtype=float).sum())]
+            for name, found in measures.items()
+        }
+        for arm, measures in values.items()
+    }
+
+
+def _observations(session: list[tuple[Any, ...]]) -> Iterator[tuple[str, float]]:
+    """What Table 4 of Hollink et al. is made of, and three measures that need no box."""
+    _, times, pages, clicked, shown, _ = zip(*session, strict=True)
+    clicks = sum(clicked)
+    yield from [
+        ("clicks", clicks),
+        ("clicking", clicks > 0),
+        ("going_on", len(set(pages)) > 1),
+        ("length", len(pages)),
+    ]
+    if clicks:
+        yield "clicking_length", len(pages)
+    visited: set[int] = set()
+    offered: set[int] = set()
+    for step, page in enumerate(pages):
+        is_last = step + 1 == len(pages)
+        if step:
+            yield "was_a_tip", page in offered
+        if clicked[step]:
+            yield "last", is_last
+        if not is_last:
+            seconds = (times[step + 1] - times[step]) / 1000
+            yield "reading", seconds
+            if clicks:
+                yield "reading_tips" if clicked[step] else "reading_others", seconds
+        visited.add(page)
+        for tip in map(int, filter(None, shown[step].split(","))):
+            yield "already_visited", tip in visited
+            offered.add(tip)

@@ -1,0 +1,85 @@
+"""Starts a job from a request: through Celery where that is set up, and as a subprocess elsewhere."""
+
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from threading import Thread
+from typing import Any
+from uuid import uuid4
+
+from django.conf import settings
+from django.core.files import File
+from django.db import connections, transaction
+
+from recommender_app.jobs import uploads
+from recommender_app.jobs.kinds import carry_out
+from recommender_app.jobs.running import DIED, give_up
+from recommender_app.models import Job, database
+from recommender_app.reporting import JobError
+from recommender_app.serving.faults import logger
+from recommender_app.serving.worker import under_test_runner
+
+KEY_VARIABLE = "KIJKOOK_UPLOAD_KEY"
+
+
+def launch(kind: str, options: dict[str, Any] | None = None, files: Sequence["File[bytes]"] = ()) -> Job:
+    job = Job.objects.create(kind=kind, options=options or {}, task_id=str(uuid4()))
+    key = secrets.token_hex(32) if files else ""
+    uploads.store(job, files, key)
+    if under_test_runner():  # another process would work on the real database
+        with suppress(JobError):
+            carry_out(job, upload_key=key)
+    else:
+        transaction.on_commit(lambda: _start(job, key), database())
+    return job
+
+
+def uses_celery() -> bool:
+    """A project that uses Celery makes its app when Django starts."""
+    return "celery" in sys.modules and bool(sys.modules["celery"].current_app.conf.broker_url)
+
+
+def _start(job: Job, key: str) -> None:
+    try:
+        _ = _send(job, key) if uses_celery() else _spawn(job, key)
+    except Exception as error:
+        logger.warning("Kijk ook could not start a job.", exc_info=error)
+        hint = " Is Celery's broker running?" if uses_celery() else ""
+        give_up(job, f"The job could not be started: {type(error).__name__}.{hint}")
+
+
+def _send(job: Job, key: str) -> None:
+    from recommender_app import tasks
+
+    task = getattr(tasks, "import_files" if job.kind == Job.Kind.IMPORT else job.kind)
+    arguments = {"upload_key": key} if key else {}
+    task.apply_async(kwargs=arguments, kwargsrepr="{}", task_id=job.task_id, retry=False, ignore_result=True)
+
+
+def _spawn(job: Job, key: str) -> None:
+    # Under uWSGI and mod_wsgi, sys.executable is the server.
+    python = shutil.which("python3", path=os.path.join(sys.prefix, "bin")) or sys.executable
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), KEY_VARIABLE: key}
+    command = [
+        python,
+        "-m",
+        "django",
+        "recommender_run_job",
+        str(job.pk),
+        "--settings",
+        settings.SETTINGS_MODULE,
+    ]
+    process = subprocess.Popen(
+        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, start_new_session=True
+    )
+
+    def watch() -> None:
+        if process.wait():
+            give_up(job, DIED)
+            connections.close_all()
+
+    Thread(target=watch, name="kijkook job", daemon=True).start()

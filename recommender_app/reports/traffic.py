@@ -1,0 +1,83 @@
+"""Figures for a stretch of time, from the roll-ups."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from django.utils import timezone
+
+from recommender_app.engine.arrays import Ints
+from recommender_app.engine.rollup import PAGE_ROW, Table
+from recommender_app.jobs import count
+from recommender_app.models import Day, Page, database
+
+FIGURES = ("views", "shown", "clicks")
+
+
+@dataclass(frozen=True)
+class Traffic:
+    first: date
+    last: date
+    days: list[Day]  # those with views
+    is_complete: bool  # False if there is more to count than a request can
+
+    @classmethod
+    def of_days(cls, first: date, last: date) -> Self:
+        is_complete = count.catch_up(first)
+        days = Day.objects.using(database()).filter(date__range=(first, last)).order_by("date")
+        return cls(first, last, list(days), is_complete)
+
+    @classmethod
+    def latest(cls, days: int = 30) -> Self:
+        """Counts back from the newest view."""
+        last = count.day_of(count.newest_view() or int(timezone.now().timestamp() * 1000))
+        return cls.of_days(last - timedelta(days - 1), last)
+
+    @classmethod
+    def between(cls, start: int, end: int) -> Self:
+        """To the millisecond, unless the first or last day has too many views to read."""
+        traffic = cls.of_days(count.day_of(start), count.day_of(end))
+        for place, day in enumerate(traffic.days):
+            opens, closes = count.bounds(day.date)
+            is_cut = start > opens or end < min(closes, day.counted - 1000)
+            if is_cut and day.views <= count.SCREEN_VIEWS:
+                sums = count.sums_between(max(start, opens), min(end, closes))
+                traffic.days[place] = Day(date=day.date, **sums._asdict() | {"pages": sums.pages.tobytes()})
+        return traffic
+
+    def total(self, name: str) -> int:
+        return sum(getattr(day, name) for day in self.days)
+
+    def daily(self) -> list[dict[str, Any]]:
+        days = {day.date: day for day in self.days}
+        dates = [self.first + timedelta(number) for number in range((self.last - self.first).days + 1)]
+        names = ("views", "sessions", "boxes", "clicks")
+        return [{"date": one} | {name: getattr(days.get(one), name, 0) for name in names} for one in dates]
+
+    @cached_property
+    def rows(self) -> Table:
+        return np.frombuffer(b"".join(day.pages for day in self.days), PAGE_ROW)
+
+    @cached_property
+    def by_page(self) -> dict[str, Ints]:
+        return by_page(self.rows)
+
+    def of_page(self, page_id: int) -> list[int]:
+        return [int(self.by_page[name][page_id : page_id + 1].sum()) for name in FIGURES]
+
+
+def by_page(rows: Table) -> dict[str, Ints]:
+    """Each figure by page id. A page that moved keeps what it had."""
+    aliases = Page.objects.using(database()).filter(alias_of__gt=0).values_list("pk", "alias_of")
+    old, new = np.array(list(aliases), np.int64).reshape(-1, 2).T
+    ids = np.arange(max(rows["page"].max(initial=0), old.max(initial=0)) + 1)
+    ids[old] = new
+    pages = ids[rows["page"]]
+    return {name: np.bincount(pages, rows[name]).astype(np.int64) for name in FIGURES}
+
+
+def top(figures: Ints, count: int) -> list[int]:
+    """The ids with the highest figures above zero."""
+    return [page for page in np.argsort(-figures, kind="stable")[:count].tolist() if figures[page]]

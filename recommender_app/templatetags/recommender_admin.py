@@ -1,0 +1,24 @@
+"""Figures for the dashboard."""
+
+from django import template
+from django.utils.formats import number_format
+
+register = template.Library()
+NOTHING = "\N{EN DASH}"
+
+
+@register.filter
+def number(value: float | None, decimals: int = 0) -> str:
+    if value is None:
+        return NOTHING
+    return number_format(f"{value:.{decimals}f}", decimals, force_grouping=True)
+
+
+@register.filter
+def percent(value: float | None) -> str:
+    return NOTHING if value is None else f"{number(value * 100, 1)}%"
+
+
+@register.filter
+def per(amount: float, units: float) -> float | None:
+    return amount / units if units else None
