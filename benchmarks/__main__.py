@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.projects import Projects
 
-BENCHMARKS = ("views", "choosing", "load", "scale", "clusters", "evaluating", "forecasts")
+BENCHMARKS = ("views", "choosing", "load", "importing", "scale", "clusters", "evaluating", "forecasts")
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from recommender_app.admin.base import Screen, may
 from recommender_app.admin.strategies import offered_names
 from recommender_app.jobs.gate import has_excluded_pages
-from recommender_app.jobs.launching import launch, uses_celery
+from recommender_app.launching import launch, uses_celery
 from recommender_app.models import Build, Job, State
 from recommender_app.serving import model_store
 from recommender_app.tracking.trail import MOST_TIPS
@@ -36,7 +36,7 @@ class Files(forms.FileField):
 
 
 class ImportForm(forms.Form):
-    files = Files(label=_("Access logs or CSV files"))
+    logs = Files(label=_("Access logs or CSV files"))
     log_format = forms.CharField(
         label=_("Log format"),
         required=False,
@@ -98,7 +98,7 @@ class JobAdmin(Screen):
             if not (upload := ImportForm(request.POST, request.FILES)).is_valid():
                 return self.screen(request, import_form=upload)
             options = {name: value for name, value in upload.cleaned_data.items() if value}
-            files = options.pop("files")
+            files = options.pop("logs")
         elif kind == Job.Kind.EVALUATE:
             if not (test := EvaluateForm(request.POST)).is_valid():
                 return self.screen(request, evaluate_form=test)

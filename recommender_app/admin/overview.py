@@ -61,7 +61,7 @@ class OverviewAdmin(Screen):
         return self.browser(request) if audience == State.Audience.PREVIEW else self.back()
 
     def browser(self, request: HttpRequest) -> HttpResponse:
-        """Makes this a preview browser. Like the trail, its pass is not sent with requests for cached pages."""
+        """Makes this a preview browser. Like the trail, its pass never splits a page cache."""
         self.message_user(request, _("This is a preview browser for the next 7 days."))
         response = self.back()
         response.set_cookie(

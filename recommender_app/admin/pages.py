@@ -77,7 +77,7 @@ class PageAdmin(Section):
         pages: QuerySet[Page] = super().get_queryset(request)
         return pages.exclude(path="").defer("text", "links", "menu_links")
 
-    def get_ordering(self, request: HttpRequest) -> list[str]:
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
         return [] if "top" in request.GET else ["pk"]
 
     def get_search_results(

@@ -10,8 +10,9 @@ from recommender_app.admin.base import Screen
 from recommender_app.admin.trails import ClickedTrail
 from recommender_app.engine.layout import layout
 from recommender_app.engine.model import NOWHERE
-from recommender_app.engine.strategies import Exploratory, Rules, Trail
-from recommender_app.jobs.launching import launch
+from recommender_app.engine.strategies import Rules, Trail
+from recommender_app.engine.strategies.exploratory import Exploratory
+from recommender_app.launching import launch
 from recommender_app.models import Job, announcing
 from recommender_app.serving.loaded import Loaded
 from recommender_app.serving.tips import current_snapshot

@@ -1,34 +1,64 @@
 """Opens the files that webmasters import."""
 
 import gzip
+import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from io import TextIOWrapper
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from io import BufferedReader, StringIO, TextIOWrapper
 from pathlib import Path
-from typing import IO
+from typing import cast
 
 from recommender_app.reporting import JobError
 
+STANDARD_INPUT = Path("-")
+BLOCK = 2**19  # larger ones are slower: each would be fresh memory from the system
+
+
+def blocks(path: Path, longest: int, errors: str = "strict") -> Iterator[str]:
+    """The text in large pieces of whole lines, with \\n for any kind of line end."""
+    lines_before = 0
+    with _opened(path, errors) as text:
+        while block := text.read(BLOCK) + text.readline(longest + 1):
+            if (start := _start_of_long_line(block, longest)) is not None:
+                number = lines_before + block.count("\n", 0, start) + 1
+                raise JobError(f"{path}, line {number}: longer than the limit of {longest:,} characters.")
+            lines_before += block.count("\n")
+            yield block
+
+
+def lines(path: Path, longest: int) -> Iterator[str]:
+    return split(blocks(path, longest))
+
+
+def split(blocks: Iterable[str]) -> Iterator[str]:
+    for block in blocks:
+        yield from StringIO(block)
+
 
 @contextmanager
-def opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
-    """The bytes of a plain or gzipped file. What goes wrong in reading it becomes a message."""
+def _opened(path: Path, errors: str) -> Iterator[TextIOWrapper]:
+    """A plain or gzipped file. What goes wrong in reading it becomes a message."""
     try:
-        with path.open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as source:
+            file = cast(BufferedReader, source)
+            is_gzip = file.peek(1).startswith(b"\x1f")  # a pipe promises no more than one byte
+            text = TextIOWrapper(gzip.GzipFile(fileobj=file) if is_gzip else file, "utf-8-sig", errors)
+            try:
+                yield text
+            finally:
+                text.detach()  # or else it would close standard input
+    except UnicodeDecodeError as error:
+        raise JobError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (OSError, EOFError, zlib.error) as error:
         raise JobError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 
-def lines(path: Path, longest: int) -> Iterator[str]:
-    with opened(path) as file:
-        text = TextIOWrapper(file, encoding="utf-8-sig", newline="")
-        try:
-            for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
-                if len(line) > longest:
-                    raise JobError(f"{path}, line {number}: longer than the limit of {longest:,} characters.")
-                yield line
-        except UnicodeDecodeError as error:
-            raise JobError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+def _start_of_long_line(block: str, longest: int) -> int | None:
+    start = 0
+    while len(block) - start > longest:
+        end = block.rfind("\n", start, start + longest + 1)
+        if end < 0:
+            return start
+        start = end + 1
+    return None

@@ -1,5 +1,6 @@
 """The statistics of an experiment: the paper's tests, and a verdict that may be read every day."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from enum import StrEnum
 from itertools import combinations
@@ -13,6 +14,7 @@ EXPECTED_DIFFERENCE = 0.3  # as a share of the rate: the size of effect that the
 NEGLIGIBLE_DIFFERENCE = 0.1
 FEWEST_EVENTS = 20  # below this, a count is too far from normal
 UNBALANCED_AT = 1e-4  # small, since this too is looked at every day
+GROWTHS = [1.05**power for power in range(1, 400)]
 
 
 class Sample(NamedTuple):
@@ -129,8 +131,10 @@ def _is_tie(leader: Sample, other: Sample, pairs: int) -> bool:
 
 def _growth(leader: Sample, other: Sample, pairs: int) -> float | None:
     """Supposes that the rates stay as they are."""
-    for growth in (1.05 ** np.arange(1, 400)).tolist():
+
+    def is_enough(growth: float) -> bool:
         one, two = (Sample(arm.size * growth, arm.total * growth) for arm in (leader, other))
-        if _margin(one, two, pairs) < one.mean - two.mean or _is_tie(one, two, pairs):
-            return float(growth)
-    return None
+        return _margin(one, two, pairs) < one.mean - two.mean or _is_tie(one, two, pairs)
+
+    place = bisect_left(GROWTHS, True, key=is_enough)
+    return GROWTHS[place] if place < len(GROWTHS) else None

@@ -45,8 +45,10 @@ class Forecaster:
 
     def at(self, strength: float) -> Forecast:
         (made, holding, counted, hits), before = self._replay(strength).sum(axis=0), self.without.sum(axis=0)
-        rates = (hits / counted, before[3] / counted) if counted else (None, None)
-        return Forecast(strength, holding / max(made, 1), before[1] / max(before[0], 1), *rates, int(made))
+        rate, rate_without = (hits / counted, before[3] / counted) if counted else (None, None)
+        return Forecast(
+            strength, holding / max(made, 1), before[1] / max(before[0], 1), rate, rate_without, int(made)
+        )
 
     def for_share(self, share: float, weakest: float, strongest: float) -> Forecast:
         """The strength that comes closest. Only sessions in which the bounds differ are replayed again."""

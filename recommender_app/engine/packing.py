@@ -63,7 +63,7 @@ def _assemble(kind: Any, arrays: dict[str, NDArray[Any]], *names: str) -> Any:
     if _is_sparse(kind):
         *parts, shape = (arrays[".".join([*names, name])] for name in SPARSE_PARTS)
         return kind(tuple(parts), shape=tuple(shape), copy=True)
-    if hints := is_dataclass(kind) and get_type_hints(kind):
+    if hints := get_type_hints(kind) if hasattr(kind, "__dataclass_fields__") else {}:
         return kind(**{name: _assemble(hint, arrays, *names, name) for name, hint in hints.items()})
     return arrays[".".join(names)]
 

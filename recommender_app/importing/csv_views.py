@@ -2,25 +2,29 @@
 
 import csv
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from django.utils.timezone import get_default_timezone
 
-from recommender_app.catalogue import files
-from recommender_app.catalogue.addresses import hash63, parse
-from recommender_app.catalogue.directory import Directory
+from recommender_app.catalogue.addresses import hash63
 from recommender_app.engine.arrays import Ints
+from recommender_app.importing.pages import PageFinder
+from recommender_app.importing.report import ImportReport
 from recommender_app.importing.times import Readings, read_time
-from recommender_app.importing.views import FoundViews, ImportReport
+from recommender_app.importing.views import FoundViews
 from recommender_app.reporting import JobError, Progress
 
 COLUMNS = ("session", "time", "url")
 DELIMITERS = ",;\t|"
-LONGEST_LINE = 64 * 2**10
+NO_VALUE = {"NaN", "nan", "NA", "n/a", "N/A", "#N/A", "#REF!", "#VALUE!", "NULL", "null", "None", "\\N"}
+UNDECODED = "\N{REPLACEMENT CHARACTER}"
 MOST_LINES_ABOVE_HEADER = 20
 
 
@@ -53,61 +57,79 @@ class TimeColumn:
         return np.array(self.readings[self.possible[0]])
 
 
-def read(
-    path: Path, directory: Directory, date_order: str | None, report: ImportReport, progress: Progress
-) -> FoundViews:
-    sessions, page_ids, times = array("q"), array("q"), TimeColumn(date_order)
-    zone = get_default_timezone()
-    page_id_of = lru_cache(2**18)(lambda url: directory.find(parse(url)))
-    session_id_of = lru_cache(1024)(hash63)
-    for line, (session, time, url) in _records(path):
-        report.lines += 1
-        if not (session and time and url):
-            raise JobError(f"{path}, line {line}: the {COLUMNS[(session, time, url).index('')]} is missing.")
-        page_id = page_id_of(url)
-        try:
-            times.add(read_time(time, zone), time, line, keep=page_id is not None)
-        except ValueError as error:
-            raise JobError(
-                f"{path}, line {line}: the time {time[:100]!r} cannot be read: {error}."
-            ) from error
-        if page_id is None:
-            report.skip("not a page in the catalogue", url)
-        else:
-            sessions.append(session_id_of(session))
-            page_ids.append(page_id)
-        if report.lines % 10_000 == 0:
-            progress("Reading", report.lines, None)
-    return FoundViews(np.array(sessions), times.values(path), np.array(page_ids))
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    names: list[str]
 
 
-def _records(path: Path) -> Iterator[tuple[int, list[str]]]:
-    lines = files.lines(path, LONGEST_LINE)
-    above, delimiter, names = _header(path, lines)
-    places = [names.index(column) for column in COLUMNS]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+def find_header(path: Path, first_lines: Iterable[str]) -> Header | None:
+    for number, line in enumerate(islice(first_lines, MOST_LINES_ABOVE_HEADER), 1):
+        for delimiter in DELIMITERS:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            names = [name.strip().lower() for name in cells]
+            if set(names).issuperset(COLUMNS):
+                if twice := [column for column in COLUMNS if names.count(column) > 1]:
+                    raise JobError(f"{path}, line {number}: there are two columns named {twice[0]}.")
+                return Header(number, delimiter, names)
+    return None
+
+
+@dataclass(frozen=True)
+class CsvReader:
+    pages: PageFinder
+    site: str | None
+    date_order: str | None
+    report: ImportReport
+    progress: Progress
+
+    def read(self, path: Path, header: Header, lines: Iterator[str]) -> FoundViews:
+        sessions, page_ids, times = array("q"), array("q"), TimeColumn(self.date_order)
+        zone, report = get_default_timezone(), self.report
+        session_id_of, page_of = lru_cache(1024)(hash63), lru_cache(2**18)(self.pages.find)
+        for line, session, time, url in _records(path, header, lines):
+            report.lines += 1
+            page = page_of(url, self.site)
+            try:
+                times.add(read_time(time, zone), time, line, keep=isinstance(page, int))
+            except ValueError as error:
+                raise JobError(
+                    f"{path}, line {line}: the time {time[:100]!r} cannot be read: {error}."
+                ) from error
+            if isinstance(page, int):
+                sessions.append(session_id_of(session))
+                page_ids.append(page)
+            else:
+                report.skip(page, f"{path.name}, line {line}", url)
+            if report.lines % 10_000 == 0:
+                self.progress("Reading", report.lines, None)
+        return FoundViews(np.array(sessions), times.values(path), np.array(page_ids))
+
+
+def _records(path: Path, header: Header, lines: Iterator[str]) -> Iterator[tuple[int, str, str, str]]:
+    above, delimiter, names = header
+    pick, width = itemgetter(*map(names.index, COLUMNS)), len(names)
+    reader = csv.reader(islice(lines, above, None), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
-            if any(cell.strip() for cell in row[len(names) :]):
-                raise csv.Error(f"more fields than the header; put quotes around a value with {delimiter!r}")
-            row += [""] * (len(names) - len(row))
-            record = [row[place].strip() for place in places]
+            if len(row) != width:
+                row = _fitted(row, width, delimiter)
+            session, time, url = map(str.strip, pick(row))
             # Files that were pasted together repeat their header.
-            if any(record) and record[1].lower() != "time":
-                yield above + reader.line_num, record
+            if not (session or time or url) or time.lower() == "time":
+                continue
+            if not (session and time and url):
+                raise csv.Error(f"the {COLUMNS[(session, time, url).index('')]} is missing")
+            if session in NO_VALUE:
+                raise csv.Error(f"the session is missing: {session!r} would make one session of many")
+            if UNDECODED in session or UNDECODED in url:
+                raise csv.Error("not UTF-8 text. Save the file as UTF-8")
+            yield above + reader.line_num, session, time, url
     except csv.Error as error:
         raise JobError(f"{path}, line {above + reader.line_num}: {error}.") from error
 
 
-def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(islice(lines, MOST_LINES_ABOVE_HEADER), 1):
-        for delimiter in DELIMITERS:
-            names = [
-                name.strip().lower()
-                for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            ]
-            if set(names).issuperset(COLUMNS):
-                if twice := [column for column in COLUMNS if names.count(column) > 1]:
-                    raise JobError(f"{path}, line {number}: there are two columns named {twice[0]}.")
-                return number, delimiter, names
-    raise JobError(f"{path} has no header row with the columns session, time and url.")
+def _fitted(row: list[str], width: int, delimiter: str) -> list[str]:
+    if any(cell.strip() for cell in row[width:]):
+        raise csv.Error(f"more fields than the header; put quotes around a value with {delimiter!r}")
+    return row + [""] * (width - len(row))

@@ -28,7 +28,7 @@ def count(progress: Progress = silent) -> str:
         views = between(*bounds(day)).count()
         if day not in stored or not _is_final(stored[day]) or views > stored[day].views:
             counted += _recount(day, views, stored.get(day))
-    return f"Counted the views of {counted:,} days."
+    return f"Days whose views were counted: {counted:,}."
 
 
 def catch_up(first: date) -> bool:

@@ -25,7 +25,7 @@ class Shared:
 
 def shared_start(job: Job) -> Start | None:
     shared = _read(job, "start", Shared)
-    return shared and Start(shared.version.item(), shared.catalogue, Plan(*shared.plan.tolist()))
+    return Start(shared.version.item(), shared.catalogue, Plan(*shared.plan.tolist())) if shared else None
 
 
 def share(job: Job, start: Start) -> None:

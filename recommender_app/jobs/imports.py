@@ -2,20 +2,34 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+from django.db import transaction
 
 from recommender_app.catalogue import pages_file, store
+from recommender_app.catalogue.addresses import site_of, sites
 from recommender_app.catalogue.directory import Directory
-from recommender_app.importing import csv_views, views
-from recommender_app.importing.views import ImportReport
+from recommender_app.conf import conf
+from recommender_app.jobs.count import count_again
+from recommender_app.jobs.prune import retention_cutoff
+from recommender_app.models import Page, database
 from recommender_app.reporting import JobError, Progress, silent
 
+DRY_RUN = "This was a dry run: nothing was stored."
 
-def import_pages(paths: Sequence[Path], progress: Progress = silent) -> str:
+
+def import_files(paths: Sequence[Path | str], *, pages: bool = False, **options: Any) -> str:
+    return import_pages(paths, **options) if pages else import_views(paths, **options)
+
+
+def import_pages(paths: Sequence[Path | str], *, dry_run: bool = False, progress: Progress = silent) -> str:
     findings = {}
     for path in paths:
-        for found in pages_file.read(path):
+        for found in pages_file.read(Path(path)):
             findings[found.address] = found
             progress("Reading", len(findings), None)
+    if dry_run:
+        return f"Read {len(findings):,} pages.\n{DRY_RUN}"
     store.adopt_unnamed_site()
     changed = 0
     for site in dict.fromkeys(address.site for address in findings):
@@ -24,22 +38,63 @@ def import_pages(paths: Sequence[Path], progress: Progress = silent) -> str:
     return f"Read {len(findings):,} pages, of which {changed:,} are new or changed."
 
 
-def import_views(paths: Sequence[Path], date_order: str | None = None, progress: Progress = silent) -> str:
+def import_views(
+    paths: Sequence[Path | str],
+    *,
+    log_format: str | None = None,
+    date_order: str | None = None,
+    site: str | None = None,
+    add_pages: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
+) -> str:
+    """Import access logs and CSV files. The path `-` is standard input."""
+    from recommender_app.importing.run import Import  # brings in Polars, which a web worker must do without
+
+    if add_pages and conf().SITES:
+        raise JobError(
+            "--add-pages is refused while SITES is set: logs name private pages too. Run recommender_crawl."
+        )
+    directory = _directory_once_adopted()
+    if not directory.pages and not add_pages:
+        raise JobError(
+            "The catalogue is empty. Run recommender_crawl first, or import pages with --pages. "
+            "To study a log without its site, add --add-pages."
+        )
+    run = Import(
+        directory,
+        progress,
+        date_order=date_order,
+        log_format=log_format,
+        site=_known(site),
+        add_pages=add_pages,
+    )
+    for path in paths:
+        run.read(Path(path))
+    report = run.finish(retention_cutoff(), dry_run)
+    if dry_run:
+        return f"{report.summary()}\n{DRY_RUN}"
     store.adopt_unnamed_site()
-    directory = Directory.read()
-    if not directory.pages:
-        raise JobError("The catalogue is empty. Run recommender_crawl first, or import pages with --pages.")
-    report = ImportReport()
-    for found in [csv_views.read(path, directory, date_order, report, progress) for path in paths]:
-        report.kept += len(found.times)
-        report.added += views.store(found, progress)
-    return _summary(report)
+    if report.added:
+        count_again(min(report.times), max(report.times))
+    return report.summary()
 
 
-def _summary(report: ImportReport) -> str:
-    lines = [
-        f"Read {report.lines:,} lines and kept {report.kept:,} views, of which {report.added:,} are new."
-    ]
-    for reason, count in report.skipped.most_common():
-        lines.append(f"  {count:,} skipped: {reason}, such as {report.examples[reason][:120]!r}")
-    return "\n".join(lines)
+def _directory_once_adopted() -> Directory:
+    """As it is once the first site has the pages from before SITES was set, without storing that yet."""
+    if not (conf().SITES and Page.objects.filter(site="").exists()):
+        return Directory.read()
+    with transaction.atomic(database()):
+        store.adopt_unnamed_site()
+        directory = Directory.read()
+        transaction.set_rollback(True, database())
+    return directory
+
+
+def _known(site: str | None) -> str | None:
+    if site is None:
+        return None
+    name = site_of(site).name if "://" in site else site.lower()
+    if name not in sites():
+        raise JobError(f"--site {site} is not one of the SITES.")
+    return name

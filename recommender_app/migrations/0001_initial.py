@@ -197,7 +197,7 @@ class Migration(migrations.Migration):
                 ('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('starts', models.DateTimeField(blank=True, null=True, verbose_name='from')),
                 ('ends', models.DateTimeField(blank=True, null=True, verbose_name='until')),
-                ('strength', models.FloatField(default=3, help_text='The higher, the more boxes hold the page: 1 is a nudge, 10 is insistent.', validators=[django.core.validators.MinValueValidator(0.001), django.core.validators.MaxValueValidator(100)], verbose_name='extra initial interest')),
+                ('strength', models.FloatField(default=3, help_text='The higher, the more boxes hold the page. The forecast shows how many.', validators=[django.core.validators.MinValueValidator(0.001), django.core.validators.MaxValueValidator(100)], verbose_name='extra initial interest')),
                 ('changed', models.DateTimeField(auto_now=True)),
                 ('forecast', models.FloatField(editable=False, null=True)),
                 ('page', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='recommender_app.page', verbose_name='page')),

@@ -36,7 +36,7 @@ class Push(Timed):
         _("extra initial interest"),
         default=3,
         validators=[MinValueValidator(WEAKEST_PUSH), MaxValueValidator(STRONGEST_PUSH)],
-        help_text=_("The higher, the more boxes hold the page: 1 is a nudge, 10 is insistent."),
+        help_text=_("The higher, the more boxes hold the page. The forecast shows how many."),
     )
     changed = models.DateTimeField(auto_now=True)
     forecast = models.FloatField(null=True, editable=False)  # the share of boxes, when it was last saved

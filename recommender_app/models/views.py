@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db import connections, models, transaction
@@ -6,6 +7,8 @@ from django.db.models.constants import OnConflict
 
 from recommender_app.models.pages import Page
 from recommender_app.models.state import database
+
+ROWS_PER_STATEMENT = 100
 
 
 class ViewRow(NamedTuple):
@@ -45,12 +48,23 @@ class View(models.Model):
         connection = connections[database()]
         ops: Any = connection.ops
         conflict = OnConflict.UPDATE if correct_shown else OnConflict.IGNORE
-        sql = (
-            f"{ops.insert_statement(conflict)} {ops.quote_name(cls._meta.db_table)} "
-            f"({', '.join(map(ops.quote_name, ViewRow._fields))}) "
-            f"VALUES ({', '.join(['%s'] * len(ViewRow._fields))}) "
-            f"{ops.on_conflict_suffix_sql([], conflict, ['shown'], ['session', 'key'])}"
-        )
+        # SQLite runs in this process, where one statement for many rows halves the time.
+        group = ROWS_PER_STATEMENT if connection.vendor == "sqlite" else 1
+        grouped = len(rows) - len(rows) % group if group > 1 else 0
+
+        def sql(size: int) -> str:
+            values = f"({', '.join(['%s'] * len(ViewRow._fields))})"
+            return (
+                f"{ops.insert_statement(conflict)} {ops.quote_name(cls._meta.db_table)} "
+                f"({', '.join(map(ops.quote_name, ViewRow._fields))}) VALUES {', '.join([values] * size)} "
+                f"{ops.on_conflict_suffix_sql([], conflict, ['shown'], ['session', 'key'])}"
+            )
+
+        groups = [list(chain(*rows[start : start + group])) for start in range(0, grouped, group)]
+        added = 0
         with transaction.atomic(connection.alias), connection.cursor() as cursor:
-            cursor.executemany(sql, rows)
-            return int(cursor.rowcount)
+            for size, parameters in ((group, groups), (1, rows[grouped:])):
+                if parameters:
+                    cursor.executemany(sql(size), parameters)
+                    added += cursor.rowcount
+        return added

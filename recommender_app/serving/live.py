@@ -5,7 +5,8 @@ from threading import Lock
 
 from recommender_app.models import Build, State, database
 from recommender_app.serving import model_store
-from recommender_app.serving.snapshot import Loaded, Snapshot, read_snapshot
+from recommender_app.serving.loaded import Loaded
+from recommender_app.serving.snapshot import Snapshot, read_snapshot
 
 POLL_SECONDS = 1.0
 # Older rules may miss a withdrawal, so no box is made from them.

@@ -12,7 +12,8 @@ from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
 from recommender_app.engine.strategies import Pick, Trail, choose
 from recommender_app.engine.strategies.base import Why
 from recommender_app.serving.live import POLL_SECONDS
-from recommender_app.serving.snapshot import Loaded, Snapshot
+from recommender_app.serving.loaded import Loaded
+from recommender_app.serving.snapshot import Snapshot
 from recommender_app.serving.strategies import needs_map, strategy_named
 from recommender_app.serving.worker import worker
 

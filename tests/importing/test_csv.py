@@ -89,6 +89,8 @@ def test_ambiguous_date_needs_a_later_line_or_an_option(load):
         (CLEAN + "2,31/02/2026 10:00,/a/", "line 4: the time"),
         (CLEAN + "2,13/04/2026 10:00,/a/\n2,04/13/2026 10:00,/a/", "line 5: .* another order"),
         (CLEAN + ",2026-03-14,/a/", "line 4: the session is missing"),
+        (CLEAN + "#N/A,2026-03-14,/a/", "line 4: the session is missing"),
+        (CLEAN.encode() + b"2,2026-03-14,/caf\xe9/", "line 4: not UTF-8"),
         (CLEAN + "2,2026-03-14,/a,b/", "line 4: more fields"),
         (CLEAN + '2,2026-03-14,"/a/', "line 4: unexpected end"),
         (CLEAN + "x" * 70_000, "line 4: longer than the limit"),

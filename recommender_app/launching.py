@@ -45,7 +45,7 @@ def uses_celery() -> bool:
 
 def _start(job: Job, key: str) -> None:
     try:
-        _ = _send(job, key) if uses_celery() else _spawn(job, key)
+        (_send if uses_celery() else _spawn)(job, key)
     except Exception as error:
         logger.warning("Kijk ook could not start a job.", exc_info=error)
         hint = " Is Celery's broker running?" if uses_celery() else ""

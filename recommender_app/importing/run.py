@@ -1,0 +1,80 @@
+"""One import of views: first `read` every file, then `finish`."""
+
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from recommender_app.catalogue import files
+from recommender_app.catalogue.directory import Directory
+from recommender_app.importing import views
+from recommender_app.importing.csv_views import UNDECODED, CsvReader, find_header
+from recommender_app.importing.logs import merging
+from recommender_app.importing.logs.reader import LogReader
+from recommender_app.importing.pages import PageFinder
+from recommender_app.importing.report import ImportReport
+from recommender_app.reporting import JobError, Progress
+
+LONGEST_LINE = 64 * 2**10
+FIRST_LINES = 100
+
+
+class Import:
+    def __init__(
+        self,
+        directory: Directory,
+        progress: Progress,
+        *,
+        date_order: str | None,
+        log_format: str | None,
+        site: str | None,
+        add_pages: bool,
+    ) -> None:
+        self.report, self.progress = ImportReport(), progress
+        self.pages = PageFinder(directory, add_pages)
+        self.csv_reader = CsvReader(self.pages, site, date_order, self.report, progress)
+        self.log_reader = LogReader(self.pages, site, log_format, self.report, progress)
+        self.tables: list[views.FoundViews] = []
+
+    def read(self, path: Path) -> None:
+        # A log holds whatever bytes clients sent, and one bad byte must not refuse it.
+        blocks = files.blocks(path, LONGEST_LINE, errors="replace")
+        first = next(blocks, "")
+        blocks, first_lines = chain([first], blocks), first.split("\n", FIRST_LINES)[:FIRST_LINES]
+        if header := find_header(path, first_lines):
+            self.tables.append(self.csv_reader.read(path, header, files.split(blocks)))
+        elif first.startswith(UNDECODED):
+            raise JobError(f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8.")
+        else:
+            self.log_reader.read(path, first_lines, blocks)
+
+    def finish(self, retention_cutoff: int, dry_run: bool) -> ImportReport:
+        logged = self._with_new_pages(self.log_reader.sessions(), dry_run)
+        listed = self._rows_of_tables()
+        for times in (logged["time"], listed["time"]):
+            self.report.kept += len(times)
+            self.report.times += times.sort().gather([0, -1]).to_list() if len(times) else []
+            self.report.expired += int((times < retention_cutoff).sum())
+        merge = merging.merge(logged)
+        if dry_run:
+            self.report.added = len(merge.rows) + views.count_new(listed.unique(["session", "key"]))
+        else:
+            merging.join_sessions(merge.joins)
+            self.report.added = sum(views.store_rows(rows, self.progress) for rows in (merge.rows, listed))
+        return self.report
+
+    def _with_new_pages(self, logged: pl.DataFrame, dry_run: bool) -> pl.DataFrame:
+        """Makes pages of those proposed addresses that a kept view needs."""
+        columns = [logged["page"].to_numpy(), *(table.page_ids for table in self.tables)]
+        proposed = {page for column in columns for page in column[column < 0].tolist()}
+        self.report.added_pages = len(proposed)
+        if dry_run or not proposed:
+            return logged
+        ids = self.pages.save(proposed, self.progress)
+        for table in self.tables:
+            table.page_ids[:] = pl.Series(table.page_ids).replace(ids).to_numpy()
+        return logged.with_columns(pl.col("page").replace(ids))
+
+    def _rows_of_tables(self) -> pl.DataFrame:
+        empty = pl.DataFrame(schema=dict.fromkeys(views.COLUMNS, pl.Int64))
+        return pl.concat([empty, *(table.rows() for table in self.tables)])

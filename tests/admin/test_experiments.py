@@ -1,0 +1,103 @@
+import csv
+import time
+from collections import Counter
+from io import StringIO
+
+import pytest
+
+from recommender_app.models import Experiment, State, View, ViewRow
+from recommender_app.reports.experiments import Report
+from tests.admin.conftest import ADMIN, HOSTILE, id_of
+from tests.helpers import Visitor, live_views, tips_in
+
+EXPERIMENTS = f"{ADMIN}experiment/"
+
+
+def begin(client, *arms, name="Trial"):
+    form = {f"arm_{letter}": arm for letter, arm in zip("ABCD", arms, strict=False)}
+    return client.post(f"{EXPERIMENTS}add/", {"name": name, **form}, follow=True)
+
+
+def store_sessions(arm, count, *steps):
+    """Each step is (seconds from the start, path, paths shown, clicked)."""
+    now, first = int(time.time() * 1000) - 600_000, View.objects.count()
+    steps = [
+        (now + at * 1000, id_of(path), ",".join(str(id_of(tip)) for tip in tips), clicked)
+        for at, path, tips, clicked in steps
+    ]
+    View.insert(
+        [
+            ViewRow(first + session, key, *step, False, arm)
+            for session in range(count)
+            for key, step in enumerate(steps)
+        ]
+    )
+
+
+def test_session_keeps_its_arm_and_the_page_gives_nothing_away(admin_client, sync, delivery):
+    begin(admin_client, "popular", "none")
+    sync()
+    boxes = Counter()
+    for _ in range(30):
+        visitor = Visitor()
+        boxes[tuple(bool(visitor.open(url)) for url in ("/h/", "/cached/", "/g/"))] += 1
+    assert set(boxes) == {(True, True, True), (False, False, False)}
+    sync()
+    with_box, without = Experiment.objects.get().arm_numbers
+    assert {(view.arm, bool(view.shown)) for view in live_views()} == {(with_box, True), (without, False)}
+    if delivery == "script":
+        page = Visitor().get("/h/").text
+        assert "recommender-reserved" in page and not tips_in(page)
+    admin_client.post(f"{EXPERIMENTS}{Experiment.objects.get().pk}/stop/")
+    sync()
+    assert all(Visitor().open("/h/") for _ in range(10))
+
+
+def test_one_experiment_at_a_time_and_two_arms_at_least(admin_client, new):
+    assert "two or more arms" in begin(admin_client, "blend").text
+    assert "needs its map" in begin(admin_client, "blend", "clusters").text
+    assert "Not enough data" in begin(admin_client, "blend", "blend").text
+    assert "Stop that first" in begin(admin_client, "blend", "popular").text
+    assert State.read().experiment == Experiment.objects.get()
+
+
+def test_table_4_worked_by_hand(admin_client, new):
+    begin(admin_client, "blend", "popular")
+    arm = Experiment.objects.get().arm_numbers[0]
+    store_sessions(
+        arm, 1, (0, "/a/", ["/b/", "/c/"], False), (10, "/b/", ["/a/", "/d/"], True), (40, "/c/", [], False)
+    )
+    store_sessions(arm, 1, (0, "/a/", ["/new/"], False), (20, "/new/", [], True))
+    store_sessions(arm, 2, (0, "/a/", ["/b/"], False), (99, "/e/", [], False))
+    rows = Report.of(Experiment.objects.get()).table_4()
+    assert [row.cells[0].value for row in rows] == [4, 2, 2, 2.5, 1 / 2, 30, 15, 3 / 5, 1 / 7, 4, 4]
+    assert rows[0].cells[1].value == 0
+
+
+@pytest.mark.parametrize(
+    ("sessions", "clicking", "heading"),
+    [
+        ((8444, 8278), (20, 115), "exploratory wins"),
+        ((500, 500), (10, 14), "more day"),
+        ((500, 900), (10, 90), "unbalanced"),
+    ],
+)
+def test_verdict(admin_client, new, sessions, clicking, heading):
+    begin(admin_client, "manual", "exploratory")
+    experiment = Experiment.objects.get()
+    for arm, count, clicks in zip(experiment.arm_numbers, sessions, clicking, strict=True):
+        store_sessions(arm, count - clicks, (0, "/a/", ["/b/"], False))
+        store_sessions(arm, clicks, (0, "/a/", ["/b/"], False), (5, "/b/", [], True))
+    assert heading in admin_client.get(f"{EXPERIMENTS}{experiment.pk}/change/").text
+
+
+@pytest.mark.parametrize("name", [HOSTILE, "a;=1+1", "@x"])
+def test_export_keeps_text_as_text(admin_client, new, name):
+    begin(admin_client, "blend", "none", name=name)
+    export = admin_client.get(f"{EXPERIMENTS}{Experiment.objects.get().pk}/export/").content.decode(
+        "utf-8-sig"
+    )
+    rows = list(csv.DictReader(StringIO(export)))
+    assert sum(row["table"] == "table 4" for row in rows) == 2 * 11
+    assert rows[0]["experiment"].replace("'", "") == name
+    assert not any(part.startswith(("=", "@")) for part in rows[0]["experiment"].split(";"))
