@@ -40,7 +40,3 @@ def _same_topic(site: GeneratedSite) -> Rows:
     topics = pages // TOPIC_PAGES * TOPIC_PAGES + np.arange(TOPIC_PAGES)
     others = topics[topics != pages].astype(np.int32)
     return Rows(starts_of([TOPIC_PAGES - 1] * site.size), others, site.dice.random(len(others), np.float32))
-
-
-if __name__ == "__main__":
-    run()

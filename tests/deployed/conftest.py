@@ -49,3 +49,13 @@ def full_host(postgres, tmp_path):
     host.start_redis()
     yield host
     host.close()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), ignore_default_args=["--disable-back-forward-cache"]
+        )

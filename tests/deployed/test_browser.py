@@ -1,12 +1,13 @@
 """Chromium, behind an nginx cache that ignores what the site says about caching."""
 
 import getpass
-import shutil
 import time
+from itertools import takewhile
 
 import httpx
 import pytest
 
+from tests.deployed.browser import box, follow, reported, visit
 from tests.deployed.host import eventually, free_port
 from tests.helpers import BROWSER, ENDPOINT, GOOGLEBOT
 
@@ -34,16 +35,6 @@ http {{
   }}
 }}
 """
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), ignore_default_args=["--disable-back-forward-cache"]
-        )
 
 
 def start_nginx(host, auth="off"):
@@ -77,27 +68,6 @@ def new_visitor(chromium, host):
     yield new_visitor
     for context in contexts:
         context.close()
-
-
-def box(page):
-    return page.locator(".recommender-box a").evaluate_all("links => links.map(link => link.pathname)")
-
-
-def reported(page, action):
-    """Do something that makes the script report a view, and return the box once the answer is in."""
-    with page.expect_response(f"**{ENDPOINT}"):
-        action()
-    page.wait_for_timeout(150)
-    return box(page)
-
-
-def visit(page, url):
-    return reported(page, lambda: page.goto(url))
-
-
-def follow(page, url):
-    """Follows a tip by keyboard, so that the pointer stays off the next page's box."""
-    return reported(page, lambda: page.locator(f'.recommender-box a[href="{url}"]').press("Enter"))
 
 
 def stored(host):
@@ -287,3 +257,25 @@ def test_section_behind_auth_basic_is_not_catalogued(bare_host):
     paths = {path for (path,) in bare_host.sql("SELECT path FROM recommender_app_page")}
     assert "/h/" in paths
     assert "/g/" not in paths
+
+
+def test_arm_is_kept_behind_the_cache_and_nothing_moves(host, new_visitor):
+    host.sql(
+        "INSERT INTO recommender_app_experiment VALUES (1, 'Trial', '[\"popular\", \"none\"]', '2026-01-01', NULL)"
+    )
+    host.sql("UPDATE recommender_app_state SET experiment_id = 1")
+    seen, footers = set(), set()
+    for _ in takewhile(lambda _: len(seen) < 2, range(25)):
+        page = new_visitor()
+        seen.add(tuple(len(visit(page, url)) for url in ("/h/", "/g/", "/h/")))
+        footers.add(page.locator("footer").bounding_box()["y"])
+    assert seen == {(3, 3, 3), (0, 0, 0)}
+    assert len(footers) == 1
+
+
+def test_search_hands_in_pages(host, new_visitor):
+    host.configure(STRATEGY="manual")
+    page = new_visitor()
+    visit(page, "/search/?found=/g/&q=caf\u00e9+%26+thee")
+    assert visit(page, "/a/") == ["/g/"]
+    assert visit(new_visitor(), "/a/") == []

@@ -99,3 +99,15 @@ def test_beat_schedule_names_a_task():
     from recommender_app.schedule import BEAT_SCHEDULE
 
     assert [entry["task"] for entry in BEAT_SCHEDULE.values()] == [tasks.update.name]
+
+
+def test_admin_starts_jobs_through_celery_and_says_when_redis_is_down(host):
+    launch = "import tests.host.celery; from recommender_app.launching import launch; launch('prune')"
+    host.start_celery()
+    host.manage("shell", "-c", launch)
+    eventually(lambda: "Pruned 0 views" in host.log, 60)
+    kill_all(host.redis)
+    host.manage("shell", "-c", launch)
+    jobs = host.sql("SELECT status, summary FROM recommender_app_job WHERE kind = 'prune' ORDER BY id")
+    assert [status for status, _ in jobs] == ["done", "failed"]
+    assert "broker running" in jobs[1][1]

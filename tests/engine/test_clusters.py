@@ -191,7 +191,7 @@ def test_neuron_never_takes_the_same_page_twice_in_a_row():
 
 
 def test_peak_has_neighbours_across_the_edges():
-    winners = np.zeros((SIDE, SIDE), int)
+    winners = np.ones((SIDE, SIDE), int)
     winners[0, 0], winners[31, 31], winners[0, 5] = 5, 9, 2
     assert peaks(winners).tolist() == [NEURONS - 1, 5]
 

@@ -16,6 +16,7 @@ from demo_site.secret import kept_secret
 from demo_site.server import listen, serving
 from demo_site.simulation import WEEKS, simulate, write_csv
 from recommender_app import recommend
+from recommender_app.jobs.kinds import run
 
 
 class Command(BaseCommand):
@@ -70,6 +71,7 @@ class Command(BaseCommand):
             call_command("recommender_import", str(self.simulated_traffic()))
         self.step("Building the model")
         call_command("recommender_rebuild")
+        run("count")
         recommend(["/"])  # loads the new model now, and not a moment after the first visitor
         # The crawl filled the cache with pages that had no box yet.
         cache.clear()
@@ -83,7 +85,9 @@ class Command(BaseCommand):
 
     def announce(self, password: str) -> None:
         self.stdout.write(self.style.SUCCESS(f"\nThe demo is ready at {ADDRESS}/"))
-        self.stdout.write(f"Admin: {ADDRESS}/admin/ (user admin, password {password})")
+        self.stdout.write(
+            f"Admin: {ADDRESS}/admin/recommender_app/overview/ (user admin, password {password})"
+        )
         self.stdout.write("Stop with Ctrl-C.")
         self.stdout.flush()
 

@@ -13,6 +13,7 @@ from recommender_app.engine.model import NOWHERE, Behaviours, ClusterMap, Model
 
 SAME_PATH = 0.5  # peaks whose paths are more alike than this are one cluster
 CENTRING_ROUNDS = 2  # the first can bring two peaks onto one path
+LARGE_SHARE = 0.05
 SMALLEST_CLUSTER = 0.005  # as a share of the sample
 
 
@@ -41,8 +42,12 @@ def cluster_map(sample: Behaviours, similar: Rows) -> ClusterMap:
 
 
 def peaks(winners: Ints) -> Ints:
-    """The neurons that win no less than the average and than any of their eight neighbours, highest first."""
-    found = np.flatnonzero((winners == maximum_filter(winners, 3, mode="wrap")) & (winners >= winners.mean()))
+    """The neurons that win no less than the average and than any of their eight neighbours, highest first.
+
+    A neuron that wins a large share counts too: two much-walked paths may lie side by side.
+    """
+    is_peak = (winners == maximum_filter(winners, 3, mode="wrap")) & (winners >= winners.mean())
+    found = np.flatnonzero(is_peak | (winners > LARGE_SHARE * winners.sum()))
     return found[np.argsort(-winners.take(found), kind="stable")]
 
 
