@@ -5,7 +5,19 @@ from pathlib import Path
 
 from benchmarks.projects import Projects
 
-BENCHMARKS = ("views", "choosing", "load", "importing", "scale", "clusters", "evaluating", "forecasts")
+BENCHMARKS = (
+    "views",
+    "choosing",
+    "calls",
+    "load",
+    "importing",
+    "scale",
+    "clusters",
+    "evaluating",
+    "forecasts",
+    "commands",
+    "screens",
+)
 
 
 def main() -> None:

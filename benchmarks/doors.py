@@ -35,6 +35,7 @@ class Wsgi:
         environ = {
             f"HTTP_{name.upper().replace('-', '_')}": value for name, value in (HEADERS | headers).items()
         }
+        path, _, environ["QUERY_STRING"] = path.partition("?")
         stream = {"wsgi.input": BytesIO(body), "wsgi.url_scheme": "http"}
         environ |= {"REQUEST_METHOD": "POST" if body else "GET", "PATH_INFO": unquote(path, "latin-1")}
         environ |= {"CONTENT_LENGTH": str(len(body)), "CONTENT_TYPE": "application/json" if body else ""}

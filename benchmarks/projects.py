@@ -20,10 +20,11 @@ Caller = Callable[..., Any]
 @dataclass(frozen=True)
 class Project:
     folder: Path
+    settings: str = "benchmarks.settings"
 
     @property
     def environment(self) -> dict[str, str]:
-        return {"BENCH_FOLDER": str(self.folder), "DJANGO_SETTINGS_MODULE": "benchmarks.settings"}
+        return {"BENCH_FOLDER": str(self.folder), "DJANGO_SETTINGS_MODULE": self.settings}
 
     @contextmanager
     def process(self) -> Iterator[Caller]:
@@ -41,6 +42,12 @@ class Projects:
         if self.real_site:
             return self._made(self.real_site.name, _import_folder, self.real_site)
         return self.generated(4604, 250_000)
+
+    def small(self) -> Project:
+        return self.generated(60, 15_000)
+
+    def both(self) -> dict[str, Project]:
+        return {"60 pages": self.small(), "100,000 pages": self.large()}
 
     def large(self) -> Project:
         return self.generated(100_000, 10_000_000)

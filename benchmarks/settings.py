@@ -31,7 +31,7 @@ DATABASES = {
         },
     }
 }
-RECOMMENDER = {"MODEL_DIR": FOLDER}
+RECOMMENDER = {"SITES": os.environ.get("BENCH_SITE", "").split(), "MODEL_DIR": FOLDER, "API_RATE": 10**9}
 if "BENCH_WITHOUT_APP" in os.environ:
     INSTALLED_APPS.remove("recommender_app")
     MIDDLEWARE.pop()

@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from recommender_app.catalogue.withdrawal import restore, withdraw
     from recommender_app.serving.handing_in import suggest
+    from recommender_app.serving.publishing import forget, refresh
     from recommender_app.serving.tips import Tip, recommend
 
-__all__ = ["Tip", "recommend", "restore", "suggest", "withdraw"]
+__all__ = ["Tip", "forget", "recommend", "refresh", "restore", "suggest", "withdraw"]
 
 _HOMES = {
     "Tip": "serving.tips",
     "recommend": "serving.tips",
+    "forget": "serving.publishing",
+    "refresh": "serving.publishing",
     "restore": "catalogue.withdrawal",
     "suggest": "serving.handing_in",
     "withdraw": "catalogue.withdrawal",

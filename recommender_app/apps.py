@@ -1,6 +1,6 @@
 from importlib import import_module
 
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 
 
 class RecommenderConfig(AppConfig):
@@ -10,3 +10,5 @@ class RecommenderConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("recommender_app.checks")
+        if apps.is_installed("wagtail"):
+            import_module("recommender_app.wagtail_signals")

@@ -44,6 +44,13 @@ def _is_pattern(value: Any) -> bool:
         return False
 
 
+def _is_importable(value: Any) -> bool:
+    try:
+        return isinstance(value, str) and bool(import_string(value))
+    except ImportError:
+        return False
+
+
 def _is_count(value: Any) -> bool:
     return type(value) is int and value > 0
 
@@ -80,6 +87,11 @@ EXPECTED = {
     "CRAWL_VIA": (_dict_of(_is_url, _is_url), "a dict from a site's address to its inner address"),
     "CRAWL_LIMIT": (_is_count, "a whole number above 0"),
     "CRAWL_THREADS": (_is_count, "a whole number above 0"),
+    "API_RATE": (lambda value: value is None or _is_count(value), "a number of requests a minute, or None"),
+    "API_AUTHENTICATION": (
+        lambda value: value is None or _list_of(_is_importable)(value),
+        "a list of dotted paths of authentication classes",
+    ),
     "DATABASE": (lambda value: value in list(settings.DATABASES), "an alias in DATABASES"),
     "MODEL_DIR": (_instance(str | PathLike | None), "a folder's path"),
 }

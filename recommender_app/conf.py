@@ -28,6 +28,8 @@ class Conf:
     CRAWL_VIA: Mapping[str, str] = field(default_factory=dict)
     CRAWL_LIMIT: int = 150_000
     CRAWL_THREADS: int = 4
+    API_RATE: int | None = 600
+    API_AUTHENTICATION: Sequence[str] | None = None
     DATABASE: str = "default"
     MODEL_DIR: str | PathLike[str] | None = None
 

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
@@ -11,13 +9,12 @@ from recommender_app.admin.base import Screen
 from recommender_app.admin.strategies import objection_to_serving, offered_names
 from recommender_app.checks import check_set_up
 from recommender_app.conf import conf
-from recommender_app.models import Job, Page, State, announcing, database
+from recommender_app.models import Job, State, announcing
 from recommender_app.reports.health import Health
-from recommender_app.reports.traffic import Traffic, top
+from recommender_app.reports.traffic import Traffic
 from recommender_app.tracking import preview
 
 PERIODS = (7, 30, 90, 365)
-TOP_TIPS = 10
 
 
 class OverviewAdmin(Screen):
@@ -46,7 +43,7 @@ class OverviewAdmin(Screen):
             traffic=traffic,
             totals={name: traffic.total(name) for name in ("sessions", "views", "boxes", "clicks")},
             chart=[day | {"date": date_format(day["date"], "j M")} for day in traffic.daily()],
-            top_tips=_top_tips(traffic),
+            top_tips=traffic.top_tips(),
             audiences=State.Audience.choices,
             setting=conf().STRATEGY,
             strategies=dict.fromkeys([*filter(None, [state.strategy]), *offered_names()]),
@@ -91,10 +88,3 @@ def _path_of_the_box() -> str:
         return reverse("recommender_app:view") if conf().DELIVERY == "script" else "/"
     except NoReverseMatch:
         return "/"
-
-
-def _top_tips(traffic: Traffic) -> list[dict[str, Any]]:
-    clicks, shown = traffic.by_page["clicks"], traffic.by_page["shown"]
-    ids = top(clicks * (shown.max(initial=0) + 1) + shown, TOP_TIPS)
-    pages = Page.objects.using(database()).only("title", "path").in_bulk(ids)
-    return [{"page": pages[one], "shown": shown[one], "clicks": clicks[one]} for one in ids if one in pages]

@@ -4,6 +4,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.views.main import ChangeList
 from django.db.models import Case, Count, QuerySet, When
 from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
@@ -55,7 +56,7 @@ class PageAdmin(Section):
         "The catalogue, as the crawl found it. The figures are those of the last 30 days with views."
     )
     change_form_template = "admin/recommender_app/page.html"
-    list_display = ["name", "address", "views", "shown", "clicks", "initial_interest", "left_out"]
+    list_display = ["name", "views", "shown", "clicks", "initial_interest", "left_out"]
     list_filter = [
         TopFilter,
         "status",
@@ -99,7 +100,7 @@ class PageAdmin(Section):
     ) -> HttpResponse:
         page, facts = context["original"], PageFacts()
         context |= {
-            "title": self.name(page),
+            "title": page.title or readable(page.path),
             "subtitle": None,
             "facts": facts.of(page),
             "nearest": facts.nearest(page),
@@ -129,7 +130,7 @@ class PageAdmin(Section):
 
     @admin.display(description=_("title"), ordering="title")
     def name(self, page: Page) -> str:
-        return page.title or readable(page.path)
+        return format_html('{}<span class="kijk-address">{}</span>', page.title, readable(page.path))
 
     @admin.display(description=_("address"), ordering="path")
     def address(self, page: Page) -> str:

@@ -19,14 +19,15 @@ def read(path: Path) -> Iterator[Finding]:
     for number, line in enumerate(files.lines(path, LONGEST_LINE), 1):
         if line.strip():
             try:
-                yield _finding(json.loads(line))
+                yield finding(json.loads(line))
             except json.JSONDecodeError as error:
                 raise JobError(f"{path}, line {number}: not one JSON object a line ({error.msg}).") from error
             except (ValueError, RecursionError) as error:
                 raise JobError(f"{path}, line {number}: {error}.") from error
 
 
-def _finding(page: Any) -> Finding:
+def finding(page: Any) -> Finding:
+    """Raises ValueError for what is not a page."""
     if not isinstance(page, dict):
         raise ValueError("expected one JSON object a line")
     url, title = _text(page, "url"), _text(page, "title")

@@ -61,6 +61,18 @@ def save(
     return changed
 
 
+def save_trusted(findings: Sequence[Finding], progress: Progress = silent) -> int:
+    """Store pages that the site itself says are public, on any of its sites."""
+    adopt_unnamed_site()
+    latest = {found.address: found for found in findings}.values()
+    return sum(
+        save(
+            site, [found for found in latest if found.address.site == site], imported=True, progress=progress
+        )
+        for site in sites()
+    )
+
+
 def adopt_unnamed_site() -> None:
     """Give the pages that were imported before SITES was set to the first site."""
     if first_site() and Page.objects.filter(site="").exists():

@@ -1,5 +1,7 @@
 """Keeping a page out of every box, whatever the crawl finds."""
 
+from collections.abc import Sequence
+
 from django.db.models import Q, QuerySet
 
 from recommender_app.catalogue.addresses import Address, parse
@@ -9,16 +11,23 @@ from recommender_app.models import Page, Status, announcing
 
 def withdraw(url: str) -> None:
     """Stop showing this page as a tip, until `restore`. It need not have been crawled yet."""
-    address = _address(url)
-    with announcing():
-        Page.objects.get_or_create(site=address.site, key=address.key, defaults={"status": Status.UNSEEN})
-        set_withdrawn(Page.objects.filter(site=address.site, key=address.key), True)
+    set_withdrawn_at([address_or_error(url)], True)
 
 
 def restore(url: str) -> None:
     """Undo `withdraw`."""
-    address = _address(url)
-    set_withdrawn(Page.objects.filter(site=address.site, key=address.key), False)
+    set_withdrawn_at([address_or_error(url)], False)
+
+
+def set_withdrawn_at(addresses: Sequence[Address], withdrawn: bool) -> None:
+    adopt_unnamed_site()
+    with announcing():
+        if withdrawn:
+            unseen = [Page(site=one.site, key=one.key, status=Status.UNSEEN) for one in addresses]
+            Page.objects.bulk_create(unseen, ignore_conflicts=True)
+        for site in {address.site for address in addresses}:
+            keys = [address.key for address in addresses if address.site == site]
+            set_withdrawn(Page.objects.filter(site=site, key__in=keys), withdrawn)
 
 
 def set_withdrawn(pages: QuerySet[Page], withdrawn: bool) -> None:
@@ -28,9 +37,10 @@ def set_withdrawn(pages: QuerySet[Page], withdrawn: bool) -> None:
         Page.objects.filter(Q(pk__in=ids) | Q(alias_of__in=ids)).update(withdrawn=withdrawn)
 
 
-def _address(url: str) -> Address:
+def address_or_error(url: str) -> Address:
     address = parse(url)
     if address is None:
-        raise ValueError(f"{url!r} is neither a path that starts with / nor an address on one of the SITES.")
-    adopt_unnamed_site()
+        raise ValueError(
+            f"{url[:100]!r} is neither a path that starts with / nor an address on one of the SITES."
+        )
     return address

@@ -30,11 +30,7 @@ def import_pages(paths: Sequence[Path | str], *, dry_run: bool = False, progress
             progress("Reading", len(findings), None)
     if dry_run:
         return f"Read {len(findings):,} pages.\n{DRY_RUN}"
-    store.adopt_unnamed_site()
-    changed = 0
-    for site in dict.fromkeys(address.site for address in findings):
-        on_site = [found for address, found in findings.items() if address.site == site]
-        changed += store.save(site, on_site, imported=True, progress=progress)
+    changed = store.save_trusted(list(findings.values()), progress)
     return f"Read {len(findings):,} pages, of which {changed:,} are new or changed."
 
 

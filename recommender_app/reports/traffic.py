@@ -14,6 +14,7 @@ from recommender_app.jobs import count
 from recommender_app.models import Day, Page, database
 
 FIGURES = ("views", "shown", "clicks")
+TOP_TIPS = 10
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,15 @@ class Traffic:
 
     def of_page(self, page_id: int) -> list[int]:
         return [int(self.by_page[name][page_id : page_id + 1].sum()) for name in FIGURES]
+
+    def top_tips(self) -> list[dict[str, Any]]:
+        """The most clicked, and then the most shown."""
+        clicks, shown = self.by_page["clicks"], self.by_page["shown"]
+        ids = top(clicks * (shown.max(initial=0) + 1) + shown, TOP_TIPS)
+        pages = Page.objects.using(database()).only("site", "title", "path").in_bulk(ids)
+        return [
+            {"page": pages[one], "shown": shown[one], "clicks": clicks[one]} for one in ids if one in pages
+        ]
 
 
 def by_page(rows: Table) -> dict[str, Ints]:

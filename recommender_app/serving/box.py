@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.template.loader import get_template, render_to_string
+from django.template import Context, Engine, Template, TemplateDoesNotExist
+from django.template.loader import get_template
 from django.templatetags.static import static
 from django.utils import translation
 from django.utils.html import format_html
@@ -43,14 +45,31 @@ class Box(NamedTuple):
 
     def render_tips(self, tips: Sequence[Tip]) -> str:
         heading = translation.gettext("Tip! See also") if self.heading is None else self.heading
-        return render_to_string(self.template, {"tips": tips, "heading": heading})
+        context = {"tips": tips, "heading": heading}
+        own = _own_template(self.template)
+        return str(own.render(context)) if own else _stock_template().render(Context(context))
+
+
+def _own_template(name: str) -> Any:
+    """None for ours, which a project with only Jinja2 cannot load by name."""
+    try:
+        template: Any = get_template(name)
+    except TemplateDoesNotExist:
+        if name != DEFAULT_TEMPLATE:
+            raise
+        return None
+    return None if Path(template.origin.name) == STOCK_TEMPLATE else template
+
+
+@cache
+def _stock_template() -> Template:
+    return Engine().from_string(STOCK_TEMPLATE.read_text())
 
 
 @cached_per_settings(256)
 def _stock_form(box: Box, count: int) -> str | None:
     """Our own template, rendered once with gaps for addresses and titles. A site's own may do anything."""
-    template: Any = get_template(box.template)
-    if settings.DEBUG or Path(template.origin.name) != STOCK_TEMPLATE or GAP in (box.heading or ""):
+    if settings.DEBUG or _own_template(box.template) or GAP in (box.heading or ""):
         return None
     with translation.override(box.language):
         return box.render_tips([Tip(GAP, GAP, "")] * count).replace("%", "%%").replace(GAP, "%s")

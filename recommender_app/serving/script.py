@@ -19,6 +19,7 @@ from recommender_app.serving.box import Box, box_from, box_token, reserved_space
 from recommender_app.serving.handing_in import ids_in
 from recommender_app.serving.loaded import REMEMBERED
 from recommender_app.serving.snapshot import Snapshot
+from recommender_app.serving.strategies import may_say_more_later
 from recommender_app.serving.visits import Outcome, Visit, Visitor
 from recommender_app.serving.worker import worker
 from recommender_app.signing import seal, unseal
@@ -74,6 +75,8 @@ def _impersonal(snapshot: Snapshot, box: Box, page_id: int) -> str:
     if made is None:
         outcome = visits.impersonal(snapshot, page_id, box.size)
         made = f' data-shown="{_shown_token(outcome)}">{box.render(snapshot, outcome.picks)}'
+        if len(outcome.picks) < box.size and may_say_more_later(snapshot.treatment()[1]):
+            made += reserved_space(box)
         if len(snapshot.markups) >= REMEMBERED:
             snapshot.markups.clear()
         if not settings.DEBUG:  # where templates are edited while the server runs
@@ -95,7 +98,7 @@ def _frame(box: Box, script_prefix: str) -> tuple[str, str]:
 def answer(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _response(405, {"error": "Only POST is allowed."}, Allow="POST")
-    if not _is_same_origin(request):
+    if not is_same_origin(request):
         return _response(403, {"error": "Only this site's own pages may report a view."})
     report = _read_report(request)
     if report is None:
@@ -132,7 +135,7 @@ def _attend(request: HttpRequest, report: Report) -> HttpResponse:
     return response
 
 
-def _is_same_origin(request: HttpRequest) -> bool:
+def is_same_origin(request: HttpRequest) -> bool:
     if fetched_from := request.META.get("HTTP_SEC_FETCH_SITE"):
         return bool(fetched_from == "same-origin")
     # Browsers send Sec-Fetch-Site only over HTTPS and to localhost.

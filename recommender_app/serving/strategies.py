@@ -54,6 +54,12 @@ def needs_map(name: str | None) -> bool:
     return base_name(name or conf().STRATEGY) == "clusters"
 
 
+def may_say_more_later(name: str) -> bool:
+    """Whether a visitor's own box may well hold more tips than the page's impersonal one."""
+    base = base_name(name or conf().STRATEGY)
+    return base in ("clusters", "manual") or "." in base
+
+
 def _option(text: str) -> tuple[str, Any]:
     key, equals, value = map(str.strip, text.partition("="))
     if not equals:

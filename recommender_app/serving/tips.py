@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from django.utils.translation import get_language, gettext, gettext_noop
+from django.utils.translation import get_language, gettext, gettext_noop, override
 
 from recommender_app.conf import cached_per_settings
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
@@ -67,10 +67,10 @@ def picks_for(snapshot: Snapshot, trail: Trail, count: int, strategy: str | None
     return choose(chosen, snapshot.loaded.model, trail, snapshot.rules, count)
 
 
-def describe(snapshot: Snapshot, picks: Sequence[Pick]) -> list[Tip]:
+def describe(snapshot: Snapshot, picks: Sequence[Pick], language: str | None = None) -> list[Tip]:
     if not snapshot.loaded:
         return []
-    label, language, tips = snapshot.loaded.label, get_language(), []
+    label, language, tips = snapshot.loaded.label, language or get_language(), []
     for page, why, source in picks:
         if source == NOWHERE or why not in REASONS:
             reason = _reason(why, language)
@@ -84,7 +84,8 @@ def describe(snapshot: Snapshot, picks: Sequence[Pick]) -> list[Tip]:
 
 @cached_per_settings(256)
 def _reason(why: str, language: str | None) -> str:
-    return gettext(REASONS[why]) if why in REASONS else why
+    with override(language):
+        return gettext(REASONS[why]) if why in REASONS else why
 
 
 def current_snapshot() -> Snapshot | None:

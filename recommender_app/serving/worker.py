@@ -116,6 +116,7 @@ class Worker:
         self.recorder.flush()
         self.faults.save()
         self.watch.check()
+        self.watch.check_expected()
         self.watch.look()
         self.live.refresh()
 
@@ -128,6 +129,8 @@ class Worker:
             self._errand("loading the model", self.live.refresh)
         if self.watch.due():
             self._errand("checking a page", self.watch.check)
+        if self.watch.expected:
+            self._errand("fetching changed pages", self.watch.check_expected)
         if self.watch.look_is_due():
             self._errand("looking for new pages", self.watch.look)
 

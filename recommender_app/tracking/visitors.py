@@ -31,9 +31,9 @@ def is_person(request: HttpRequest) -> bool:
 
 
 def opens_a_page(request: HttpRequest) -> bool:
-    """False for HEAD, for a posted form and for a fragment that a script asks for."""
+    """False for HEAD, a posted form, an editor's preview and a fragment that a script asks for."""
     meta = request.META
-    if request.method != "GET":
+    if request.method != "GET" or getattr(request, "is_dummy", False):  # Wagtail's, at the page's own address
         return False
     if "HTTP_HX_REQUEST" in meta:
         return "HTTP_HX_BOOSTED" in meta
@@ -41,10 +41,13 @@ def opens_a_page(request: HttpRequest) -> bool:
     return not is_fragment and meta.get("HTTP_SEC_FETCH_DEST", "document") == "document"
 
 
-def may_follow(request: HttpRequest) -> bool:
+def may_follow(request: HttpRequest, said: bool | None = None) -> bool:
+    """Another origin sends us no cookies, so its script may have `said` whether there is consent."""
     if request.META.get("HTTP_SEC_GPC") == "1" or request.META.get("HTTP_DNT") == "1":
         return False
     consent = conf().CONSENT
+    if said is not None:
+        return said
     if isinstance(consent, str):
         return request.COOKIES.get(consent, "").lower() not in REFUSALS
     return consent is None or bool(consent(request))

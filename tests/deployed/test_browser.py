@@ -260,9 +260,8 @@ def test_section_behind_auth_basic_is_not_catalogued(bare_host):
 
 
 def test_arm_is_kept_behind_the_cache_and_nothing_moves(host, new_visitor):
-    host.sql(
-        "INSERT INTO recommender_app_experiment VALUES (1, 'Trial', '[\"popular\", \"none\"]', '2026-01-01', NULL)"
-    )
+    arms = '["popular", "none"]'
+    host.sql(f"INSERT INTO recommender_app_experiment VALUES (1, 'Trial', '{arms}', '2026-01-01', NULL)")
     host.sql("UPDATE recommender_app_state SET experiment_id = 1")
     seen, footers = set(), set()
     for _ in takewhile(lambda _: len(seen) < 2, range(25)):

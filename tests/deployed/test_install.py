@@ -22,8 +22,8 @@ PAGE = """
 """
 
 
-def snippet(containing):
-    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+def snippet(containing, page="README.md"):
+    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     return next(block for block in blocks if containing in block)
 
 

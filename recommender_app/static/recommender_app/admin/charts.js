@@ -4,7 +4,7 @@
   const data = JSON.parse(document.getElementById("kijk-data")?.textContent ?? "null");
   const locale = document.documentElement.lang;
   const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-  const percentFormat = { style: "percent", maximumFractionDigits: 1 };
+  const percentFormat = { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 1 };
   const column = (name) => data.map((row) => row[name]);
 
   const series = (label, values, name, more) => ({
@@ -40,7 +40,7 @@
         indexAxis: "y",
         plugins: { legend: { display: datasets.length > 1 } },
         scales: {
-          x: { grace: "8%", ticks: { format: percentFormat } },
+          x: { grace: "8%", ticks: { format: percentFormat, maxTicksLimit: 6, maxRotation: 0 } },
           y: { grid: { display: false }, ticks: { autoSkip: false } },
         },
       },

@@ -1,0 +1,29 @@
+"""Serves the script for sites that are not Django, with the settings that it needs."""
+
+import json
+from pathlib import Path
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.templatetags.static import static
+from django.urls import reverse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+
+from recommender_app.conf import conf
+from recommender_app.tracking.visitors import REFUSALS
+
+SCRIPT = Path(__file__).with_name("embed.js")
+
+
+@login_not_required
+@require_safe
+@cache_control(public=True, max_age=3600)
+def embed(request: HttpRequest) -> HttpResponse:
+    options = {
+        "endpoint": reverse("recommender_app:api:views"),
+        "stylesheet": static("recommender_app/tips.css"),
+        "consentCookie": conf().CONSENT if isinstance(conf().CONSENT, str) else None,
+        "refusals": sorted(REFUSALS),
+    }
+    return HttpResponse(f"({SCRIPT.read_text()})({json.dumps(options)});", "text/javascript; charset=utf-8")

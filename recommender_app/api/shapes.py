@@ -1,0 +1,157 @@
+"""What the API takes and gives."""
+
+from typing import Any
+
+from rest_framework import ISO_8601, serializers
+
+from recommender_app.catalogue.addresses import LONGEST_ADDRESS
+from recommender_app.models import Job
+from recommender_app.models.rules import STRONGEST_PUSH, WEAKEST_PUSH
+from recommender_app.tracking.trail import MOST_TIPS
+
+MOST_PAGES = 500
+MOST_LINKS = 5000
+Shape = serializers.Serializer[Any]
+
+
+def string(longest: int | None = None, **options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=longest, allow_blank=True, trim_whitespace=False, **options)
+
+
+def address() -> serializers.RegexField:
+    return serializers.RegexField(
+        r"^(/|https?://)",
+        max_length=2 * LONGEST_ADDRESS,
+        help_text="A path, or an address on one of the SITES",
+        error_messages={"invalid": "Start with / or with https://."},
+    )
+
+
+def moment(**options: Any) -> serializers.DateTimeField:
+    return serializers.DateTimeField(format=ISO_8601, input_formats=[ISO_8601], **options)
+
+
+class Strength(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        if (value := super().to_internal_value(data)) != value:  # NaN is neither too small nor too large
+            self.fail("invalid")
+        return value
+
+
+class TipsQuery(Shape):
+    url = address()
+    count = serializers.IntegerField(min_value=0, max_value=MOST_TIPS, default=3)
+    language = string(35, default="", help_text="Of the heading and the reasons. By default LANGUAGE_CODE")
+
+
+class ViewReport(TipsQuery):
+    trail = string(1000, default="", help_text="From the previous answer. Empty at the start of a session")
+    id = string(
+        100, default="", help_text="Random. Lets a session's first view count once if it is sent twice"
+    )
+    referrer = string(default="", help_text="The address of the previous page")
+    link = serializers.BooleanField(default=True, help_text="False after a reload or the back button")
+    consent = serializers.BooleanField(
+        allow_null=True, default=None, help_text="Overrules the CONSENT setting"
+    )
+
+
+class Tip(Shape):
+    url = string(help_text="A path on the same site")
+    title = string()
+    reason = string()
+
+
+class Box(Shape):
+    heading = string()
+    tips = Tip(many=True)
+
+
+class PersonalBox(Box):
+    trail = string(help_text="Send this with the session's next view")
+    recorded = serializers.BooleanField(help_text="False for a bot, without consent, and for an unknown page")
+
+
+class Page(Shape):
+    url = address()
+    title = string()
+    text = string(required=False)
+    links = serializers.ListField(child=string(), max_length=MOST_LINKS, required=False)
+    section = string(required=False)
+    language = string(required=False)
+
+
+class Pages(Shape):
+    pages = serializers.ListField(child=Page(), max_length=MOST_PAGES)
+
+
+class Addresses(Shape):
+    urls = serializers.ListField(child=address(), max_length=MOST_PAGES)
+
+
+class Changed(Shape):
+    changed = serializers.IntegerField()
+
+
+class NewPush(Shape):
+    url = address()
+    strength = Strength(min_value=WEAKEST_PUSH, max_value=STRONGEST_PUSH, default=3)
+    starts = moment(allow_null=True, default=None)
+    ends = moment(allow_null=True, default=None)
+
+
+class Push(Shape):
+    id = serializers.IntegerField()
+    site = string(source="page.site")
+    url = string(source="page.path")
+    strength = serializers.FloatField()
+    starts = moment(allow_null=True)
+    ends = moment(allow_null=True)
+
+
+class Pushes(Shape):
+    pushes = Push(many=True)
+
+
+class Period(Shape):
+    days = serializers.IntegerField(min_value=1, max_value=365, default=30, help_text="Up to the newest view")
+
+
+class Day(Shape):
+    date = serializers.DateField(format=ISO_8601)
+    views = serializers.IntegerField()
+    sessions = serializers.IntegerField()
+    boxes = serializers.IntegerField()
+    clicks = serializers.IntegerField()
+
+
+class TopTip(Shape):
+    site = string(source="page.site")
+    url = string(source="page.path")
+    shown = serializers.IntegerField()
+    clicks = serializers.IntegerField()
+
+
+class Statistics(Shape):
+    complete = serializers.BooleanField(help_text="False while some views wait for the count job")
+    days = Day(many=True)
+    top_tips = TopTip(many=True)
+
+
+class NewJob(Shape):
+    kind = serializers.ChoiceField([kind for kind in Job.Kind.values if kind != Job.Kind.IMPORT])
+
+
+class JobState(Shape):
+    id = serializers.IntegerField()
+    kind = string()
+    status = serializers.ChoiceField(Job.Status.values)
+    stage = string()
+    done = serializers.IntegerField()
+    total = serializers.IntegerField(allow_null=True)
+    summary = string()
+
+
+class Error(Shape):
+    detail = string()
+    invalid = serializers.DictField(child=string(), required=False)

@@ -1,0 +1,59 @@
+"""What a CMS calls when pages come and go."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from django.db.models import Q
+
+from recommender_app.catalogue import store
+from recommender_app.catalogue.addresses import Address
+from recommender_app.catalogue.withdrawal import address_or_error
+from recommender_app.models import Page, Status, database
+from recommender_app.serving.worker import worker
+
+
+def refresh(urls: Iterable[str]) -> None:
+    """Fetch these addresses as the crawl would, and add, update or drop their pages.
+
+    In a web worker this happens in the background, within seconds. Elsewhere the call waits for it.
+    """
+    worker().watch.expect(_addresses(urls))
+    if not worker().is_running and not worker().is_manual:
+        worker().watch.check_expected()
+
+
+def forget(urls: Iterable[str], below: bool = False) -> None:
+    """Drop these pages now, with their titles and texts, and with `below` all pages under them too.
+
+    Unlike `withdraw`, this lasts only until a crawl or `refresh` finds a page public again.
+    """
+    store.adopt_unnamed_site()
+    for site, addresses in groupby(sorted(_addresses(urls)), lambda address: address.site):
+        gone = list(addresses)
+        if below:
+            gone += [found for top in _topmost(gone) for found in _below(top)]
+        store.save(site, [store.Finding(address, Status.NOT_FOUND) for address in dict.fromkeys(gone)])
+
+
+def _addresses(urls: Iterable[str]) -> list[Address]:
+    if isinstance(urls, str):
+        raise TypeError("Give a list of addresses, not one address.")
+    return list(map(address_or_error, urls))
+
+
+def _folder(address: Address) -> str:
+    return address.path.removesuffix("/") + "/"
+
+
+def _topmost(ordered: list[Address]) -> list[Address]:
+    tops: list[Address] = []
+    for address in ordered:
+        if not tops or not address.path.startswith(_folder(tops[-1])):
+            tops.append(address)
+    return tops
+
+
+def _below(top: Address) -> list[Address]:
+    under = Q(path__startswith=_folder(top)) | Q(path__startswith=f"{top.path}?")
+    pages = Page.objects.using(database()).filter(under, site=top.site, status=Status.PUBLIC)
+    return [Address(*row) for row in pages.values_list("site", "path", "key")]

@@ -1,0 +1,33 @@
+import pytest
+
+from recommender_app import forget, recommend, refresh, withdraw
+from recommender_app.models import Page, Status
+
+PATHS = ["/", "/news", "/news/one/", "/newsletter/"]
+
+
+@pytest.fixture(autouse=True)
+def learned(site, learn):
+    site.update({path: f"<title>Fetched {path}</title>" for path in PATHS})
+    learn(PATHS)
+
+
+def tips():
+    return sorted(tip.url for tip in recommend(["/"]))
+
+
+def test_forgotten_branch_loses_its_content_until_it_is_public_again():
+    withdraw("/news/one/")
+    forget(["/news"], below=True)
+    assert tips() == ["/newsletter/"]
+    assert Page.objects.get(path="/news/one/").title == ""
+    refresh(["/news", "/news/one/"])
+    assert tips() == ["/news", "/newsletter/"]
+
+
+def test_refresh_believes_the_site_and_not_the_caller(site):
+    site["/secret/"], site["/new/"] = (403, {}, ""), "<title>New</title>"
+    del site["/news"]
+    refresh(["/secret/", "/new/", "/news"])
+    public = Page.objects.filter(status=Status.PUBLIC).values_list("path", flat=True)
+    assert sorted(public) == ["/", "/new/", "/news/one/", "/newsletter/"]
