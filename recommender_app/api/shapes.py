@@ -1,5 +1,6 @@
 """What the API takes and gives."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from rest_framework import ISO_8601, serializers
@@ -27,8 +28,11 @@ def address() -> serializers.RegexField:
     )
 
 
-def moment(**options: Any) -> serializers.DateTimeField:
-    return serializers.DateTimeField(format=ISO_8601, input_formats=[ISO_8601], **options)
+class Moment(serializers.DateTimeField):
+    input_formats = [ISO_8601]
+
+    def to_representation(self, value: datetime) -> str:
+        return value.astimezone(UTC).isoformat()
 
 
 class Strength(serializers.FloatField):
@@ -96,8 +100,8 @@ class Changed(Shape):
 class NewPush(Shape):
     url = address()
     strength = Strength(min_value=WEAKEST_PUSH, max_value=STRONGEST_PUSH, default=3)
-    starts = moment(allow_null=True, default=None)
-    ends = moment(allow_null=True, default=None)
+    starts = Moment(allow_null=True, default=None)
+    ends = Moment(allow_null=True, default=None)
 
 
 class Push(Shape):
@@ -105,8 +109,8 @@ class Push(Shape):
     site = string(source="page.site")
     url = string(source="page.path")
     strength = serializers.FloatField()
-    starts = moment(allow_null=True)
-    ends = moment(allow_null=True)
+    starts = Moment(allow_null=True)
+    ends = Moment(allow_null=True)
 
 
 class Pushes(Shape):

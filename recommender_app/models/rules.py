@@ -23,6 +23,9 @@ class Timed(models.Model):
         abstract = True
 
     def clean(self) -> None:
+        for name, moment in {"starts": self.starts, "ends": self.ends}.items():
+            if moment and not 2000 <= moment.year < 2200:
+                raise ValidationError({name: _("The year must lie between 2000 and 2200.")})
         if self.starts and self.ends and self.ends <= self.starts:
             raise ValidationError({"ends": _("The end must come after the start.")})
 
