@@ -27,6 +27,7 @@ def run(projects: Projects) -> None:
             "blend": (medium, "blend"),
             "exploratory": (medium, "exploratory"),
             "implicit": (medium, "implicit"),
+            "implicit in full": (medium, "implicit in full"),
             "large": (large, "blend"),
         }
         # In turns, so that a slow moment of the machine hits all alike.
@@ -35,8 +36,9 @@ def run(projects: Projects) -> None:
                 for length, seconds in call(_time_calls, strategy, seed):
                     times[name, length].append(seconds * 1e6)
     for name, work, peer, peer_name in [
-        ("blend", "recommend()", "implicit", "implicit"),
-        ("exploratory", "recommend(), exploratory", "implicit", "implicit"),
+        ("blend", "recommend()", "implicit", "implicit, input ready"),
+        ("blend", "recommend()", "implicit in full", "implicit, from the trail"),
+        ("exploratory", "recommend(), exploratory", "implicit", "implicit, input ready"),
         ("large", "recommend(), 100,000 pages", "blend", "the medium site"),
     ]:
         for length in LENGTHS:
@@ -45,7 +47,8 @@ def run(projects: Projects) -> None:
 
 
 def _time_calls(strategy: str, seed: int) -> list[tuple[int, float]]:
-    prepare = _implicit_call if strategy == "implicit" else partial(_our_call, strategy)
+    peers = {"implicit": _implicit_call, "implicit in full": _implicit_call_in_full}
+    prepare = peers.get(strategy, partial(_our_call, strategy))
     calls = [
         (length, prepare(walk[:length])) for walk in walks(seed, VISITORS) for length in range(1, STEPS + 1)
     ]
@@ -66,6 +69,12 @@ def _implicit_call(trail: list[int]) -> Callable[[], object]:
     pages = live_model().pages
     seen = csr_matrix((np.ones(len(trail)), ([0] * len(trail), trail)), (1, len(pages)))
     return partial(_implicit().recommend, 0, seen, N=3, filter_items=pages.links.row(trail[-1])[0])
+
+
+def _implicit_call_in_full(trail: list[int]) -> Callable[[], object]:
+    """Making its sparse input is timed too, as a site would have to for each visitor."""
+    _implicit()
+    return lambda: _implicit_call(trail)()
 
 
 @cache

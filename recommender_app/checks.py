@@ -97,9 +97,14 @@ EXPECTED = {
 }
 
 
+@checks.register("recommender_app", "recommender_jobs")
+def check_settings(**kwargs: Any) -> list[checks.CheckMessage]:
+    return list(_settings()) or [*_sites(), *_strategies(), *_database()]
+
+
 @checks.register("recommender_app")
-def check_set_up(**kwargs: Any) -> list[checks.CheckMessage]:
-    return list(_settings()) or [*_sites(), *_strategies(), *_middleware(), *_urls(), *_database()]
+def check_serving(**kwargs: Any) -> list[checks.CheckMessage]:
+    return [] if any(_settings()) else [*_middleware(), *_urls()]
 
 
 def _error(number: int, message: str, hint: str | None = None) -> checks.Error:

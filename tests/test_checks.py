@@ -3,12 +3,12 @@ from django.conf.urls.i18n import i18n_patterns
 from django.db import connection
 from django.urls import include, path
 
-from recommender_app.checks import EXPECTED, OURS, SITE_CACHE, check_set_up
+from recommender_app.checks import EXPECTED, OURS, SITE_CACHE, check_serving, check_settings
 from recommender_app.conf import KEYS
 
 
 def found():
-    return [message.id.removeprefix("recommender_app.") for message in check_set_up()]
+    return [message.id.removeprefix("recommender_app.") for message in check_settings() + check_serving()]
 
 
 def test_good_set_up_is_silent():
@@ -18,7 +18,7 @@ def test_good_set_up_is_silent():
 
 def test_unknown_key_suggests_the_right_one(configure):
     configure(SITE=[])
-    assert [(message.id, message.hint) for message in check_set_up()] == [
+    assert [(message.id, message.hint) for message in check_settings() + check_serving()] == [
         ("recommender_app.E001", "Did you mean SITES?")
     ]
 

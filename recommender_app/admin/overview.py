@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from recommender_app.admin.base import Screen
 from recommender_app.admin.strategies import objection_to_serving, offered_names
-from recommender_app.checks import check_set_up
+from recommender_app.checks import check_serving, check_settings
 from recommender_app.conf import conf
 from recommender_app.models import Job, State, announcing
 from recommender_app.reports.health import Health
@@ -36,7 +36,7 @@ class OverviewAdmin(Screen):
             "overview",
             state=state,
             health=health,
-            mistakes=check_set_up(),
+            mistakes=[*check_settings(), *check_serving()],
             running=Job.under_way(),
             periods=PERIODS,
             days=days,

@@ -10,6 +10,8 @@ from recommender_app.reporting import JobError, Progress, silent
 class JobCommand(BaseCommand):
     """Runs a job with progress bars, and prints its summary or the reason why it stopped."""
 
+    requires_system_checks = ["recommender_jobs"]  # the others load every view of the project
+
     def run(self, progress: Progress, **options: Any) -> str:
         raise NotImplementedError
 

@@ -10,12 +10,12 @@ import polars as pl
 from recommender_app.importing.logs import layouts, recorded, sessions
 from recommender_app.importing.logs.format_strings import layout_of
 from recommender_app.importing.logs.proxies import refuse_if_proxied
-from recommender_app.importing.logs.sieve import Sieve
+from recommender_app.importing.logs.sieve import Sieve, marked
 from recommender_app.importing.pages import PageFinder
 from recommender_app.importing.report import ImportReport, outline
 from recommender_app.reporting import JobError, Progress
 
-BLOCKS_PER_BATCH = 32
+BLOCKS_PER_BATCH = 64
 # With fewer views than this, one keen reader would pass for a proxy.
 ENOUGH_VIEWS, ENOUGH_IN_ONE_FILE = 50, 1000
 SCHEMA = pl.Schema(
@@ -48,7 +48,7 @@ class LogReader:
         layout = self._given or layouts.detect(path, first_lines)
         parts: list[pl.DataFrame] = []
         has_agents = False
-        for lines in _ahead(layout.parse, _numbered(blocks)):
+        for lines in _ahead(lambda batch: marked(layout.parse(batch)), _numbered(blocks)):
             if not parts:
                 self._refuse_if_foreign(path, lines)
             # Some servers write a dash for every agent. Elsewhere, only programs send none.

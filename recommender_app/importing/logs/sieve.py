@@ -32,9 +32,8 @@ class Sieve:
     def views(
         self, path: Path, lines: pl.DataFrame, time_pattern: str | None, has_agents: bool
     ) -> pl.DataFrame:
-        """The number, time, page and client of each view. Address and agent become hashes, to save memory."""
-        lines = self._with_pages(self._without(path, lines, _faults()))
-        lines = self._without(path, lines, pl.col("no_page"))
+        """Takes `marked` lines. Gives each view's number, time and page, and its client as hashes."""
+        lines = self._without(path, self._with_pages(lines), pl.coalesce("fault", "no_page"))
         bots = self._bots.among(lines["agent"]) + ([""] if has_agents else [])
         is_bot = pl.col("agent").is_in(pl.Series(bots, dtype=pl.String).implode())
         is_prefetch = pl.col("purpose").str.contains("^(prefetch|preview)")
@@ -46,14 +45,13 @@ class Sieve:
         )
 
     def _with_pages(self, lines: pl.DataFrame) -> pl.DataFrame:
-        if not conf().PAGE_PARAMETERS:
-            lines = lines.with_columns(pl.col("url").str.splitn("?", 2).struct[0].alias("url"))
-        lines = lines.with_columns(asked=pl.col("url").hash(1) ^ pl.col("host").fill_null("").hash(2))
         if len(self._answers) > MOST_ANSWERS:
             self._answers = self._answers.clear()
-        new = lines.select("asked", "host", "url").join(self._answers, on="asked", how="anti").unique("asked")
+        asked = lines.lazy().filter(pl.col("fault").is_null()).select("asked", "host", "url")
+        new = asked.join(self._answers.lazy(), on="asked", how="anti").unique("asked").collect()
         self._answers.extend(self._answer(new))
-        return lines.join(self._answers, on="asked", how="left", maintain_order="left")
+        found = lines.select("asked").join(self._answers, on="asked", how="left", maintain_order="left")
+        return lines.with_columns(found["page"], found["no_page"])
 
     def _answer(self, new: pl.DataFrame) -> pl.DataFrame:
         new = new.sort("host", "url")  # so that added pages get the same ids every time
@@ -82,6 +80,14 @@ class Sieve:
                 detail = outline(line["line"])
             self._report.skip(why, f"{path.name}, line {line['number']}", detail, count)
         return lines.filter(reasons.is_null())
+
+
+def marked(lines: pl.DataFrame) -> pl.DataFrame:
+    """Adds what each line shows by itself. This needs no other batch, so another thread may do it."""
+    url = pl.col("url") if conf().PAGE_PARAMETERS else pl.col("url").str.splitn("?", 2).struct[0]
+    return lines.with_columns(url=url).with_columns(
+        fault=_faults().cast(pl.String), asked=pl.col("url").hash(1) ^ pl.col("host").fill_null("").hash(2)
+    )
 
 
 def _faults() -> pl.Expr:
