@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
+from itertools import product
 from statistics import median
 
 from django.conf import settings
+from django.db import connection
 from django.test import override_settings
 
 from benchmarks.doors import Asgi, Wsgi, report_for
@@ -19,7 +21,11 @@ from benchmarks.trails import LENGTHS, STEPS, live_model, walks
 ROUNDS = 12
 VISITORS = 5  # a round of 100 views is one batch
 WARM_UP = 50  # visitors
-TRACKERS = {"plain": [], "peer": ["request.middleware.RequestMiddleware"]}
+PEERS = {
+    "django-request": "FULL",
+    "the same, unsynced": "NORMAL",
+}  # FULL is SQLite's default
+TRACKERS = {"plain": [], **{peer: ["request.middleware.RequestMiddleware"] for peer in PEERS}}
 OURS = ["blend, script", "blend, inline", "exploratory, script", "exploratory, inline"]
 Door = Callable[[list[str]], Wsgi | Asgi]
 
@@ -27,10 +33,9 @@ Door = Callable[[list[str]], Wsgi | Asgi]
 def run(projects: Projects) -> None:
     for door in (Wsgi, Asgi):
         medians = _measure(projects.medium(), door)
-        for name in OURS:
-            for length in LENGTHS:
-                ours, peer = (medians[one, length] - medians["plain", length] for one in (name, "peer"))
-                row(f"{door.__name__.upper()}, {name}, step {length}", ours, "django-request", peer, "µs")
+        for peer, name, length in product(PEERS, OURS, LENGTHS):
+            ours, theirs = (medians[one, length] - medians["plain", length] for one in (name, peer))
+            row(f"{door.__name__.upper()}, {name}, step {length}", ours, peer, theirs, "µs")
         print(f"  The page itself takes {medians['plain', 1]:,.0f} µs.")
 
 
@@ -45,7 +50,7 @@ def _measure(project: Project, door: Door) -> dict[tuple[str, int], float]:
                 for length, seconds in call(_visit, door, name, seed, VISITORS if seed else WARM_UP):
                     times[name, length] += [seconds * 1e6] if seed else []
         assert servers["plain"](_remove_views, started) == (WARM_UP + ROUNDS * VISITORS) * STEPS * (
-            len(OURS) + 1
+            len(OURS) + len(PEERS)
         )
     return {key: median(found) for key, found in times.items()}
 
@@ -55,6 +60,9 @@ def _server(door: Door, name: str) -> Wsgi | Asgi:
     from benchmarks.settings import RECOMMENDER
     from recommender_app.serving.worker import worker
 
+    if name in PEERS:
+        connection.settings_dict["OPTIONS"]["init_command"] += f"; PRAGMA synchronous={PEERS[name]}"
+        connection.close()
     if name in TRACKERS:
         return door([settings.MIDDLEWARE[0], *TRACKERS[name]])
     chosen = dict(zip(["STRATEGY", "DELIVERY"], name.split(", "), strict=True))
