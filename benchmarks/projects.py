@@ -83,11 +83,11 @@ def _import_folder(site: Path) -> None:
 
 
 def _generate(pages: int, views: int) -> None:
-    from recommender_app.importing.views import FoundViews, store
+    from recommender_app.importing.views import FoundViews, store_rows
     from recommender_app.reporting import silent
 
     site, path = GeneratedSite(pages), Path(os.environ["BENCH_FOLDER"]) / "pages.jsonl"
     site.write_pages(path)
     command("recommender_import", "--pages", path)
     sessions, times, visited = site.views(views)
-    store(FoundViews(sessions, times, visited + 1), silent)  # ids follow the file's order
+    store_rows(FoundViews(sessions, times, visited + 1).rows(), silent)  # ids follow the file's order

@@ -5,7 +5,7 @@ when a task outlasts the visibility timeout. The task's id finds the job's row, 
 """
 
 from collections.abc import Callable
-from contextlib import suppress
+from logging import getLogger
 from typing import Any
 from uuid import uuid4
 
@@ -81,8 +81,12 @@ def count_shard(task: "Task[..., None]", job_id: int, shard: int) -> None:
 
     for job in Job.objects.using(database()).filter(pk=job_id, status=Job.Status.RUNNING):
         running = Run(job)
-        with running.beating(), suppress(JobError):
-            fan_out.count_shard(running, shard)
+        try:
+            with running.beating():
+                fan_out.count_shard(running, shard)
+        except Exception:
+            # A failed task would stop the chord. The last step counts what is missing, or says why not.
+            getLogger("recommender_app").warning("Shard %d was not counted.", shard, exc_info=True)
 
 
 @job_task

@@ -90,6 +90,8 @@ class Endpoint(APIView):
         is_query = request.method in ("GET", "HEAD")
         serializer = self.operations["get" if is_query else str(request.method).lower()].takes
         data = request.query_params.dict() if is_query else request.data
+        if not is_query and not data and "HTTP_TRANSFER_ENCODING" in request.META:
+            raise exceptions.ParseError("Send the body with a Content-Length, and not in chunks.")
         if not serializer or not isinstance(data, dict):
             raise exceptions.ParseError("The body must be a JSON object.")
         return serializer.run_validation(dict(data))

@@ -1,7 +1,7 @@
 // The box for any site: reports each page, also after a route change, and draws the visitor's tips.
 function kijkook(options) {
   "use strict";
-  const { endpoint, stylesheet, consentCookie, refusals } = options;
+  const { endpoint, stylesheet, consentCookie, refusals, pageParameters, mostTips } = options;
   const script = document.currentScript;
   if (window.kijkookEmbedded) return;
   window.kijkookEmbedded = true;
@@ -14,6 +14,17 @@ function kijkook(options) {
   const ownSlot = make("div", { className: "recommender-slot" });
   const findSlot = () => document.querySelector("[data-kijkook]") ?? ownSlot;
   const here = () => location.href.split("#")[0];
+  const asked = parseInt(script.dataset.count, 10);
+  const size = Number.isNaN(asked) ? 3 : Math.min(Math.max(asked, 0), mostTips);
+  const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+  // A search box or a tracker may rewrite the query, which makes no other page of it.
+  function isHere(url) {
+    const there = new URL(url);
+    const query = new URLSearchParams(location.search);
+    const same = (name) => there.searchParams.get(name) === query.get(name);
+    return there.pathname === location.pathname && pageParameters.every(same);
+  }
 
   // A browser may refuse storage. The trail then lasts until the next full page load.
   let trail = "";
@@ -45,20 +56,32 @@ function kijkook(options) {
     return make("nav", { className: "recommender-box", ariaLabel: title }, ...parts);
   }
 
+  let drawn; // the box of the current page
+  let stopWaiting = () => {};
+
+  // An app may draw its slot late, or draw it anew.
+  function fillSlot() {
+    if (!findSlot().isConnected) return;
+    stopWaiting();
+    if (drawn && !drawn.isConnected) findSlot().replaceChildren(drawn);
+  }
+
   async function report(url, referrer, link) {
-    // An app draws its new page, and perhaps the slot, after it has changed the address.
-    await new Promise((resume) => setTimeout(resume, 50));
-    if (url !== here()) return;
+    await pause(50); // a route that is left at once was a redirect
+    if (!isHere(url)) return;
+    if (size && !findSlot().isConnected) await Promise.race([pause(2000), new Promise((stop) => (stopWaiting = stop))]);
     recall();
-    const count = findSlot().isConnected ? Number(script.dataset.count ?? 3) : 0;
+    const count = isHere(url) && findSlot().isConnected ? size : 0;
     const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
     const language = document.documentElement.lang;
     const body = JSON.stringify({ id, url, referrer, link, count, trail, language, consent: consent() });
-    const response = await fetch(new URL(endpoint, script.src), { method: "POST", body, credentials: "omit" });
+    const request = { method: "POST", body, credentials: "omit", keepalive: true };
+    const response = await fetch(new URL(endpoint, script.src), request);
     const answer = await response.json();
     if (!response.ok) return console.warn("Kijk ook:", answer.detail);
     keep(answer.trail);
-    if (url === here() && answer.tips.length) findSlot().replaceChildren(box(answer));
+    if (isHere(url) && answer.tips.length) drawn = box(answer);
+    fillSlot();
   }
 
   let current;
@@ -66,7 +89,9 @@ function kijkook(options) {
 
   function visit(referrer, link) {
     const url = (current = here());
-    findSlot().querySelector(".recommender-box")?.remove();
+    drawn?.remove();
+    drawn = undefined;
+    stopWaiting();
     queue = queue.then(() => report(url, referrer, link)).catch(() => {});
   }
 
@@ -79,10 +104,13 @@ function kijkook(options) {
       const original = history[method];
       history[method] = function (...given) {
         original.apply(this, given);
-        if (here() !== current) visit(current, true);
+        if (isHere(current)) current = here();
+        else visit(current, true);
       };
     }
-    addEventListener("popstate", () => here() !== current && visit(current, false));
+    addEventListener("popstate", () => isHere(current) || visit(current, false));
+    addEventListener("pagehide", () => stopWaiting());
+    new MutationObserver(fillSlot).observe(document.documentElement, { childList: true, subtree: true });
     addEventListener("pageshow", (event) => event.persisted && visit("", false));
     if (responseStatus >= 400) current = here();
     else visit(document.referrer, type !== "reload" && type !== "back_forward");

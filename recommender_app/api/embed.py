@@ -11,6 +11,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from recommender_app.conf import conf
+from recommender_app.tracking.trail import MOST_TIPS
 from recommender_app.tracking.visitors import REFUSALS
 
 SCRIPT = Path(__file__).with_name("embed.js")
@@ -24,6 +25,8 @@ def embed(request: HttpRequest) -> HttpResponse:
         "endpoint": reverse("recommender_app:api:views"),
         "stylesheet": static("recommender_app/tips.css"),
         "consentCookie": conf().CONSENT if isinstance(conf().CONSENT, str) else None,
+        "pageParameters": list(conf().PAGE_PARAMETERS),
+        "mostTips": MOST_TIPS,
         "refusals": sorted(REFUSALS),
     }
     return HttpResponse(f"({SCRIPT.read_text()})({json.dumps(options)});", "text/javascript; charset=utf-8")

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from rest_framework import ISO_8601, serializers
+from rest_framework.fields import empty
 
 from recommender_app.catalogue.addresses import LONGEST_ADDRESS
 from recommender_app.models import Job
@@ -15,8 +16,25 @@ MOST_LINKS = 5000
 Shape = serializers.Serializer[Any]
 
 
-def string(longest: int | None = None, **options: Any) -> serializers.CharField:
-    return serializers.CharField(max_length=longest, allow_blank=True, trim_whitespace=False, **options)
+def string(**options: Any) -> serializers.CharField:
+    return serializers.CharField(allow_blank=True, trim_whitespace=False, **options)
+
+
+class MaybeText(serializers.CharField):
+    """Text for which null, or nothing, means empty."""
+
+    def __init__(self, longest: int | None = None, **options: Any) -> None:
+        super().__init__(
+            max_length=longest,
+            allow_blank=True,
+            allow_null=True,
+            trim_whitespace=False,
+            default="",
+            **options,
+        )
+
+    def run_validation(self, data: Any = empty) -> Any:
+        return super().run_validation(data) or ""
 
 
 def address() -> serializers.RegexField:
@@ -45,15 +63,13 @@ class Strength(serializers.FloatField):
 class TipsQuery(Shape):
     url = address()
     count = serializers.IntegerField(min_value=0, max_value=MOST_TIPS, default=3)
-    language = string(35, default="", help_text="Of the heading and the reasons. By default LANGUAGE_CODE")
+    language = MaybeText(35, help_text="Of the heading and the reasons. By default LANGUAGE_CODE")
 
 
 class ViewReport(TipsQuery):
-    trail = string(1000, default="", help_text="From the previous answer. Empty at the start of a session")
-    id = string(
-        100, default="", help_text="Random. Lets a session's first view count once if it is sent twice"
-    )
-    referrer = string(default="", help_text="The address of the previous page")
+    trail = MaybeText(1000, help_text="From the previous answer. Empty at the start of a session")
+    id = MaybeText(100, help_text="Random. Lets a session's first view count once if it is sent twice")
+    referrer = MaybeText(help_text="The address of the previous page")
     link = serializers.BooleanField(default=True, help_text="False after a reload or the back button")
     consent = serializers.BooleanField(
         allow_null=True, default=None, help_text="Overrules the CONSENT setting"
@@ -79,10 +95,10 @@ class PersonalBox(Box):
 class Page(Shape):
     url = address()
     title = string()
-    text = string(required=False)
-    links = serializers.ListField(child=string(), max_length=MOST_LINKS, required=False)
-    section = string(required=False)
-    language = string(required=False)
+    text = MaybeText()
+    links = serializers.ListField(child=string(), max_length=MOST_LINKS, required=False, allow_null=True)
+    section = MaybeText()
+    language = MaybeText()
 
 
 class Pages(Shape):

@@ -4,7 +4,16 @@ import re
 from hashlib import blake2b
 from typing import NamedTuple
 from unicodedata import normalize
-from urllib.parse import SplitResult, parse_qsl, quote, unquote, unquote_to_bytes, urlencode, urlsplit
+from urllib.parse import (
+    SplitResult,
+    parse_qsl,
+    quote,
+    unquote,
+    unquote_to_bytes,
+    urlencode,
+    urljoin,
+    urlsplit,
+)
 
 from recommender_app.conf import cached_per_settings, conf
 
@@ -88,6 +97,26 @@ def _parse(url: str, site: str | None) -> Address | None:
     if parts.scheme not in ("", "http", "https") or site not in sites():
         return None
     return Address(site, path, hash63(normalize("NFC", unquote(path, errors="surrogateescape"))))
+
+
+def address_or_error(url: str) -> Address:
+    address = parse(url)
+    if address is None:
+        raise ValueError(
+            f"{url[:100]!r} is neither a path that starts with / nor an address on one of the SITES."
+        )
+    return address
+
+
+def absolute(base: str, href: str) -> str:
+    try:
+        return urljoin(base, href.strip())
+    except ValueError:
+        return ""
+
+
+def without_origin(url: str) -> str:
+    return re.sub(r"^https?://[^/?#]*/?", "/", url, flags=re.IGNORECASE)
 
 
 def has_own_query(url: str) -> bool:

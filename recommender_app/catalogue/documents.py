@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from recommender_app.catalogue.addresses import Address, hash63, parse, sites
+from recommender_app.catalogue.addresses import Address, absolute, hash63, parse, sites
 from recommender_app.catalogue.store import Content
 
 ROBOT_NAME = "kijkook"
@@ -33,7 +32,7 @@ class Document:
 def read(html: str | bytes, address: Address, headers: dict[str, str]) -> Document:
     tree = LexborHTMLParser(html, encoding=True)
     _remove(tree, NEVER_CONTENT)
-    base = _join(sites()[address.site].origin + address.path, _attribute(tree, "base[href]", "href"))
+    base = absolute(sites()[address.site].origin + address.path, _attribute(tree, "base[href]", "href"))
     robots = _robot_rules(tree, headers.get("x-robots-tag", ""))
     links = _links(tree, "a[href]", base, address.site)
     follow = (
@@ -96,15 +95,8 @@ def _listings(tree: LexborHTMLParser, base: str, site: str) -> list[Address]:
 
 def resolve(base: str, href: str, site: str) -> Address | None:
     """Where `href` leads from `base`, if that is on the site."""
-    address = parse(_join(base, href))
+    address = parse(absolute(base, href))
     return address if address and address.site == site else None
-
-
-def _join(base: str, href: str) -> str:
-    try:
-        return urljoin(base, href.strip())
-    except ValueError:
-        return ""
 
 
 def _links(node: LexborHTMLParser | LexborNode, selector: str, base: str, site: str) -> list[Address]:

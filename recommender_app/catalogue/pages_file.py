@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
 
 from recommender_app.catalogue import files
-from recommender_app.catalogue.addresses import is_excluded, parse
+from recommender_app.catalogue.addresses import absolute, address_or_error, is_excluded, parse
 from recommender_app.catalogue.store import Content, Finding
 from recommender_app.models import Status
 from recommender_app.reporting import JobError
@@ -23,7 +22,7 @@ def read(path: Path) -> Iterator[Finding]:
             except json.JSONDecodeError as error:
                 raise JobError(f"{path}, line {number}: not one JSON object a line ({error.msg}).") from error
             except (ValueError, RecursionError) as error:
-                raise JobError(f"{path}, line {number}: {error}.") from error
+                raise JobError(f"{path}, line {number}: {str(error).removesuffix('.')}.") from error
 
 
 def finding(page: Any) -> Finding:
@@ -33,17 +32,13 @@ def finding(page: Any) -> Finding:
     url, title = _text(page, "url"), _text(page, "title")
     if not url or "title" not in page:
         raise ValueError('a page needs a "url" and a "title"')
-    address = parse(url)
-    if address is None:
-        raise ValueError(
-            f"{url[:100]!r} is neither a path that starts with / nor an address on one of the SITES"
-        )
+    address = address_or_error(url)
     if is_excluded(address.path):
         return Finding(address, Status.EXCLUDED)
     hrefs = page.get("links") or []
     if not isinstance(hrefs, list) or not all(isinstance(href, str) for href in hrefs):
         raise ValueError('"links" must be a list of addresses')
-    links = [parse(href if href.startswith("/") else urljoin(url, href), address.site) for href in hrefs]
+    links = [parse(href if href.startswith("/") else absolute(url, href), address.site) for href in hrefs]
     content = Content(
         title=title,
         text=_text(page, "text"),

@@ -4,16 +4,17 @@ import re
 
 import numpy as np
 
-from recommender_app.catalogue.addresses import clean_path
+from recommender_app.catalogue.addresses import address_or_error, clean_path, without_origin
 from recommender_app.engine.arrays import Bools, Strings
 
 
 def tidy(typed: str) -> str:
-    """A pattern as it is stored. A pasted address loses its host. Raises ValueError for what is neither."""
-    pattern = re.sub(r"^https?://[^/]*", "", typed.strip()).partition("#")[0] or "/"
-    if not pattern.startswith(("/", "*")):
-        raise ValueError(typed)
-    return pattern
+    """A pattern as it is stored. A pasted address becomes its page's path. Raises ValueError for the rest."""
+    pattern = without_origin(typed.strip()).partition("#")[0]
+    if pattern.startswith("*"):
+        return pattern
+    path = address_or_error(typed).path
+    return path if "?" in pattern and "*" not in pattern else pattern
 
 
 def matching(pattern: str, paths: Strings) -> Bools:

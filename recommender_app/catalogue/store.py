@@ -14,6 +14,7 @@ from recommender_app.reporting import Progress, silent
 
 BATCH = 200
 LONGEST_TEXT = 20_000
+LONGEST_SHELL_TEXT = 50
 LINK_TYPE = "<i8"
 
 
@@ -73,6 +74,12 @@ def save_trusted(findings: Sequence[Finding], progress: Progress = silent) -> in
     )
 
 
+def reserve(addresses: Iterable[Address]) -> None:
+    """Give each address a row, which does not tell what the address is."""
+    unseen = [Page(site=one.site, key=one.key, status=Status.UNSEEN) for one in addresses]
+    Page.objects.bulk_create(unseen, ignore_conflicts=True)
+
+
 def adopt_unnamed_site() -> None:
     """Give the pages that were imported before SITES was set to the first site."""
     if first_site() and Page.objects.filter(site="").exists():
@@ -92,12 +99,20 @@ def _save_batch(site: str, findings: Sequence[Finding], since: int | None, impor
             if page is None:
                 if found.content or values["alias_of_id"]:
                     new.append(Page(site=site, key=found.address.key, version=state.version, **values))
+            elif not imported and _is_shell_of(page, found):
+                continue
             elif since is None or page.version <= since or page.status in (Status.PUBLIC, Status.UNSEEN):
                 if found.target and values["alias_of_id"] not in (None, page.alias_of_id):
                     _hand_on_rules(page, stored[found.target.key], found.for_good, since or 0)
                 updated += _update(page, values, state.version)
         Page.objects.bulk_create(new)
     return len(new) + updated
+
+
+def _is_shell_of(page: Page, found: Finding) -> bool:
+    """A single-page app answers every route with the same empty page. What it handed in says more."""
+    is_empty = found.content is not None and len(_tidy(found.content.text)) <= LONGEST_SHELL_TEXT
+    return is_empty and page.imported and page.status == found.status == Status.PUBLIC
 
 
 def _hand_on_rules(page: Page, target: Page, for_good: bool, since: int) -> None:

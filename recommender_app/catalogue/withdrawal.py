@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
 
-from recommender_app.catalogue.addresses import Address, parse
-from recommender_app.catalogue.store import adopt_unnamed_site
-from recommender_app.models import Page, Status, announcing
+from recommender_app.catalogue.addresses import Address, address_or_error
+from recommender_app.catalogue.store import adopt_unnamed_site, reserve
+from recommender_app.models import Page, announcing
 
 
 def withdraw(url: str) -> None:
@@ -23,8 +23,7 @@ def set_withdrawn_at(addresses: Sequence[Address], withdrawn: bool) -> None:
     adopt_unnamed_site()
     with announcing():
         if withdrawn:
-            unseen = [Page(site=one.site, key=one.key, status=Status.UNSEEN) for one in addresses]
-            Page.objects.bulk_create(unseen, ignore_conflicts=True)
+            reserve(addresses)
         for site in {address.site for address in addresses}:
             keys = [address.key for address in addresses if address.site == site]
             set_withdrawn(Page.objects.filter(site=site, key__in=keys), withdrawn)
@@ -35,12 +34,3 @@ def set_withdrawn(pages: QuerySet[Page], withdrawn: bool) -> None:
         ids = [alias_of or page_id for page_id, alias_of in pages.values_list("pk", "alias_of")]
         # An alias that becomes a page again must be as withdrawn as the page that it stood for.
         Page.objects.filter(Q(pk__in=ids) | Q(alias_of__in=ids)).update(withdrawn=withdrawn)
-
-
-def address_or_error(url: str) -> Address:
-    address = parse(url)
-    if address is None:
-        raise ValueError(
-            f"{url[:100]!r} is neither a path that starts with / nor an address on one of the SITES."
-        )
-    return address

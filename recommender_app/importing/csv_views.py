@@ -1,6 +1,7 @@
 """Reads views from a CSV with the columns session, time and url."""
 
 import csv
+import re
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from django.utils.timezone import get_default_timezone
 
-from recommender_app.catalogue.addresses import hash63
+from recommender_app.catalogue.addresses import hash63, without_origin
 from recommender_app.engine.arrays import Ints
 from recommender_app.importing.pages import PageFinder
 from recommender_app.importing.report import ImportReport
-from recommender_app.importing.times import Readings, read_time
+from recommender_app.importing.times import Readings, latest_possible, read_time
 from recommender_app.importing.views import FoundViews
 from recommender_app.reporting import JobError, Progress
 
@@ -25,6 +26,7 @@ COLUMNS = ("session", "time", "url")
 DELIMITERS = ",;\t|"
 NO_VALUE = {"NaN", "nan", "NA", "n/a", "N/A", "#N/A", "#REF!", "#VALUE!", "NULL", "null", "None", "\\N"}
 UNDECODED = "\N{REPLACEMENT CHARACTER}"
+ROUNDED_NUMBER = re.compile(r"\d([.,]\d{1,10})?E\+\d\d")
 MOST_LINES_ABOVE_HEADER = 20
 
 
@@ -35,6 +37,8 @@ class TimeColumn:
         self.readings = {"dmy": array("q"), "mdy": array("q")}
         self.possible = [order] if order else list(self.readings)
         self.ambiguous = ""
+        self.latest = latest_possible()
+        self.future: dict[str, str] = {}  # under each order, the first time that has yet to come
 
     def add(self, readings: Readings, text: str, line: int, keep: bool) -> None:
         day_first, month_first = readings
@@ -45,8 +49,10 @@ class TimeColumn:
             if not self.possible:
                 raise ValueError("written in another order of day and month than the rest")
         if keep:
-            self.readings["dmy"].append(day_first or 0)
-            self.readings["mdy"].append(month_first or 0)
+            for order, moment in (("dmy", day_first or 0), ("mdy", month_first or 0)):
+                self.readings[order].append(moment)
+                if moment > self.latest:
+                    self.future.setdefault(order, f"line {line}: the time {text!r}")
 
     def values(self, path: Path) -> Ints:
         if self.ambiguous and len(self.possible) > 1:
@@ -54,6 +60,8 @@ class TimeColumn:
                 f"{path}, {self.ambiguous} is ambiguous: the day or the month may come first. "
                 "Add --date-order dmy or --date-order mdy."
             )
+        if place := self.future.get(self.possible[0]):
+            raise JobError(f"{path}, {place} is read as one in the future.")
         return np.array(self.readings[self.possible[0]])
 
 
@@ -89,7 +97,7 @@ class CsvReader:
         session_id_of, page_of = lru_cache(1024)(hash63), lru_cache(2**18)(self.pages.find)
         for line, session, time, url in _records(path, header, lines):
             report.lines += 1
-            page = page_of(url, self.site)
+            page = page_of(without_origin(url) if self.site else url, self.site)
             try:
                 times.add(read_time(time, zone), time, line, keep=isinstance(page, int))
             except ValueError as error:
@@ -122,6 +130,10 @@ def _records(path: Path, header: Header, lines: Iterator[str]) -> Iterator[tuple
                 raise csv.Error(f"the {COLUMNS[(session, time, url).index('')]} is missing")
             if session in NO_VALUE:
                 raise csv.Error(f"the session is missing: {session!r} would make one session of many")
+            if "E+" in session and ROUNDED_NUMBER.fullmatch(session):
+                raise csv.Error(
+                    f"a spreadsheet has rounded the session to {session!r}. Open that column as text"
+                )
             if UNDECODED in session or UNDECODED in url:
                 raise csv.Error("not UTF-8 text. Save the file as UTF-8")
             yield above + reader.line_num, session, time, url

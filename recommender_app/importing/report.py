@@ -21,6 +21,7 @@ class ImportReport:
     times: list[int] = field(default_factory=list)  # the oldest and newest of each kind of file
     skipped: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
+    gaps: set[str] = field(default_factory=set)  # filters that could not be applied
 
     def skip(self, reason: str, place: str, detail: str = "", count: int = 1) -> None:
         self.skipped[reason] += count
@@ -33,6 +34,7 @@ class ImportReport:
         lines = [f"Read {self.lines:,} lines and kept {self.kept:,} views, of which {self.added:,} are new."]
         for reason, count in self.skipped.most_common():
             lines.append(f"  {count:,} skipped: {reason}, such as {self.examples[reason]}")
+        lines += sorted(self.gaps)
         if self.added_pages:
             lines.append(f"{self.added_pages:,} addresses are new pages.")
         remedy = " Raise RETENTION_DAYS to keep them." if self.expired else ""

@@ -17,6 +17,7 @@ from recommender_app.reporting import JobError, Progress
 
 LONGEST_LINE = 64 * 2**10
 FIRST_LINES = 100
+NOT_TEXT = (UNDECODED, "BZh", "PK\3\4", f"({UNDECODED}")  # also how bzip2, zip and zstd start
 
 
 class Import:
@@ -43,7 +44,7 @@ class Import:
         blocks, first_lines = chain([first], blocks), first.split("\n", FIRST_LINES)[:FIRST_LINES]
         if header := find_header(path, first_lines):
             self.tables.append(self.csv_reader.read(path, header, files.split(blocks)))
-        elif first.startswith(UNDECODED):
+        elif first.startswith(NOT_TEXT):
             raise JobError(f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8.")
         else:
             self.log_reader.read(path, first_lines, blocks)

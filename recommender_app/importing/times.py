@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-LATEST = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
+EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC) for year in (1990, 2100))
 UNREADABLE = "write it as 2026-03-14 15:30:00, with an offset such as +01:00 if you have one"
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -27,6 +27,11 @@ class Readings(NamedTuple):
     month_first: int | None
 
 
+def latest_possible() -> int:
+    """Figures count back from the newest view, so one from the future would hide all others."""
+    return int((datetime.now(UTC) + timedelta(days=1)).timestamp() * 1000)
+
+
 def read_time(text: str, zone: tzinfo) -> Readings:
     """A time without an offset is in `zone`. Raises ValueError for what is no time."""
     if NUMBER.fullmatch(text):
@@ -43,7 +48,7 @@ def read_time(text: str, zone: tzinfo) -> Readings:
 def _from_number(number: float, zone: tzinfo) -> datetime:
     if number < 100_000:
         return SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-    return datetime.fromtimestamp(number / 1000 if number > LATEST else number, zone)
+    return datetime.fromtimestamp(number / 1000 if number > LATEST.timestamp() else number, zone)
 
 
 def _read_spelled(text: str, zone: tzinfo) -> Readings:
@@ -89,6 +94,6 @@ def _dates(text: str) -> tuple[date | None, date | None]:
 
 
 def _milliseconds(moment: datetime, zone: tzinfo) -> int:
-    if not 1990 <= moment.year < 2100:
+    if not EARLIEST.year <= moment.year < LATEST.year:
         raise ValueError("not between 1990 and 2100")
     return round((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() * 1000)

@@ -38,12 +38,8 @@ class FoundViews:
         return pl.DataFrame(dict(zip(COLUMNS, columns, strict=True))).cast(pl.Int64)
 
 
-def store(views: FoundViews, progress: Progress) -> int:
-    """Store those views that are new, in short transactions, and return their number."""
-    return store_rows(views.rows(), progress)
-
-
 def store_rows(rows: pl.DataFrame, progress: Progress) -> int:
+    """Store those views that are new, in short transactions, and return their number."""
     added = done = 0
     for batch in taking_turns(map(_view_rows, rows.iter_slices(BATCH))):
         added += View.insert(batch)

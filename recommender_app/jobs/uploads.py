@@ -4,6 +4,7 @@ A log holds addresses of visitors, and a database keeps deleted rows in its jour
 upload is masked with a key that only the message to the worker carries.
 """
 
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from django.utils.text import get_valid_filename
 
 from recommender_app.models import Blob, Job, database
 from recommender_app.models.blobs import CHUNK_BYTES, in_chunks
+from recommender_app.reporting import JobError
 
 
 def store(job: Job, files: Iterable["File[bytes]"], key: str) -> None:
@@ -32,7 +34,10 @@ def restored(job: Job, key: str) -> Iterator[list[Path]]:
             paths.append(Path(folder, blob.name))
             with paths[-1].open("wb") as file:
                 file.writelines(_masked(blob.read(), key + blob.name))
-        yield paths
+        try:
+            yield paths
+        except JobError as error:
+            raise JobError(str(error).replace(folder + os.sep, "")) from error
 
 
 def _masked(chunks: Iterable[bytes | memoryview], key: str) -> Iterator[bytes]:

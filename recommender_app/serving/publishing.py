@@ -6,8 +6,7 @@ from itertools import groupby
 from django.db.models import Q
 
 from recommender_app.catalogue import store
-from recommender_app.catalogue.addresses import Address
-from recommender_app.catalogue.withdrawal import address_or_error
+from recommender_app.catalogue.addresses import Address, address_or_error
 from recommender_app.models import Page, Status, database
 from recommender_app.serving.worker import worker
 
@@ -30,6 +29,7 @@ def forget(urls: Iterable[str], below: bool = False) -> None:
     store.adopt_unnamed_site()
     for site, addresses in groupby(sorted(_addresses(urls)), lambda address: address.site):
         gone = list(addresses)
+        store.reserve(gone)  # or a fetch that is under way could still add one
         if below:
             gone += [found for top in _topmost(gone) for found in _below(top)]
         store.save(site, [store.Finding(address, Status.NOT_FOUND) for address in dict.fromkeys(gone)])

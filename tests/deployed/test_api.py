@@ -134,3 +134,23 @@ def test_single_page_app_reports_route_changes(bare_host, static_site, chromium)
     page.go_back()
     eventually(lambda: page.wait_for_timeout(20) or len(bare_host.views()) == 3)
     assert [view[::2] for view in bare_host.views()] == [("/", False), ("/a/", True), ("/", False)]
+
+
+def test_late_slot_gets_its_box_and_a_rewritten_query_is_no_view(bare_host, static_site, chromium):
+    slot = "document.querySelector('main').innerHTML = '<div data-kijkook></div>'"
+    static_site["/h/"] = (
+        f'<head><script src="{bare_host.origin}/recommender/embed.js" data-count="2"></script></head>'
+        f"<main></main><script>setTimeout(() => {slot}, 400)</script>"
+    )
+    page = chromium.new_context(base_url=static_site.origin, user_agent=BROWSER).new_page()
+    page.goto("/h/?utm_source=x")
+    shows(page, "/a/", "/b/")
+    for query in ["", "?q=a", "?q=ab"]:
+        page.evaluate(f"history.replaceState(null, '', '/h/{query}'); {slot}")
+        shows(page, "/a/", "/b/")
+        page.wait_for_timeout(200)
+    page.locator(".recommender-box a").first.click()
+    eventually(
+        lambda: page.wait_for_timeout(20) or (bare_host.views()[-1:] and bare_host.views()[-1][0] == "/a/")
+    )
+    assert [view[::2] for view in bare_host.views()] == [("/h/", False), ("/a/", True)]

@@ -26,9 +26,10 @@ def project(tmp_path_factory):
     host.python("-m", "wagtail.bin.wagtail", "start", "mysite", ".")
     with (host.folder / "mysite/settings/base.py").open("a") as settings:
         settings.write(snippet("INSTALLED_APPS").replace("http://127.0.0.1:8000", host.origin))
+        settings.write(snippet("django.contrib.sitemaps", "docs/install.md"))
         settings.write('RECOMMENDER["DELIVERY"] = "inline"\n')
     with (host.folder / "mysite/urls.py").open("a") as urls:
-        urls.write(snippet("urlpatterns.insert", "docs/install.md"))
+        urls.write(snippet("urlpatterns[:0]", "docs/install.md"))
     template = "<title>{{ page.title }}</title>" + snippet("recommendation_box")
     (host.folder / "home/templates/home/home_page.html").write_text(template)
     host.manage("migrate")
@@ -54,6 +55,7 @@ def titles(project):
 
 def test_publishing_unpublishing_and_deleting(project):
     edit(project, "add('home', 'p'); add('p', 'p1'); add('p', 'p2')")
+    project.manage("recommender_crawl")  # which finds them in the sitemap
     assert public(project, "/p") == ["/p/", "/p/p1/", "/p/p2/"]
     edit(project, "page('p').unpublish()")
     assert public(project, "/p") == ["/p/p1/", "/p/p2/"]

@@ -1,3 +1,4 @@
+import bz2
 import random
 from datetime import UTC, datetime, timedelta
 
@@ -141,3 +142,24 @@ def test_any_written_time_reads_back_and_any_damage_is_a_value_error():
             assert any(read_time(text[:cut] + dice.choice("9/ :x-") + text[cut + 1 :], UTC))
         except ValueError:
             continue
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [("2,2092-03-14 15:30,/a/", "in the future"), ("1.23457E+18,2026-03-14 15:30,/a/", "has rounded")],
+)
+def test_slip_that_would_spoil_the_figures_is_refused(load, row, cause):
+    with pytest.raises(CommandError, match=f"line 4: .*{cause}"):
+        load(CLEAN + row)
+    assert stored() == []
+
+
+def test_site_option_takes_in_a_former_domain(load, settings):
+    settings.RECOMMENDER = settings.RECOMMENDER | {"SITES": ["https://new.example"]}
+    load(CLEAN.replace(",/", ",https://old.example/"), "--site", "new.example")
+    assert len(stored()) == 2
+
+
+def test_archive_that_is_not_gzip_says_to_unpack_it(load):
+    with pytest.raises(CommandError, match="Unpack it"):
+        load(bz2.compress(CLEAN.encode()))

@@ -40,7 +40,7 @@ def crowd(proxies, agents=20):
         (Hit(method="HEAD"), "not a GET request"),
         (Hit(agent=GOOGLEBOT), "from a bot"),
         (Hit(address="-"), "the client's address is missing"),
-        (Hit(second=-2e9), "the time cannot be read"),
+        (Hit(second=-2e9), "in the future, or the time cannot be read"),
     ],
 )
 def test_line_is_skipped_with_its_reason(catalogue, feed, hit, reason):

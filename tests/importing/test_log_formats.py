@@ -250,3 +250,27 @@ def test_endless_line_is_refused_before_much_is_read(monkeypatch, pack):
     with pytest.raises(CommandError, match="line 1: longer than the limit"):
         run("recommender_import", "-")
     assert source.read()
+
+
+@pytest.mark.parametrize("prefix", ["Dec 10 10:00:00 web1 nginx: ", "web-1  | "])
+@pytest.mark.parametrize("style", [combined, logs.vhost])
+def test_words_of_syslog_or_docker_in_front(feed, prefix, style):
+    hits, sessions = traffic(random.Random(1), visitors=10, seconds=3000)
+    feed(log(hits, lambda hit: prefix + style(hit)))
+    assert stored_sessions() == sessions
+
+
+def test_stray_json_line_costs_only_itself(feed):
+    feed('{"level": "info"}\n' + log(VISIT))
+    assert stored_sessions() == [SESSION]
+
+
+def test_summary_names_the_filters_that_a_log_does_not_allow(feed):
+    summary = feed('{"ip": "192.0.2.1", "time": "2026-03-14T15:30:00Z", "url": "/a/", "outcome": 404}\n')
+    assert "no user agents" in summary and "errors count as views" in summary
+    assert "A log" not in feed(log(VISIT))
+
+
+def test_line_from_the_future_is_skipped(feed):
+    assert "in the future" in feed(log([*VISIT, Hit(50 * 365 * 86_400, "/a/")]))
+    assert stored_sessions() == [SESSION]

@@ -1,7 +1,9 @@
 import pytest
 
 from recommender_app import forget, recommend, refresh, withdraw
-from recommender_app.models import Page, Status
+from recommender_app.catalogue import store
+from recommender_app.catalogue.addresses import parse
+from recommender_app.models import Page, State, Status
 
 PATHS = ["/", "/news", "/news/one/", "/newsletter/"]
 
@@ -31,3 +33,17 @@ def test_refresh_believes_the_site_and_not_the_caller(site):
     refresh(["/secret/", "/new/", "/news"])
     public = Page.objects.filter(status=Status.PUBLIC).values_list("path", flat=True)
     assert sorted(public) == ["/", "/new/", "/news/one/", "/newsletter/"]
+
+
+def test_fetch_that_was_under_way_cannot_add_a_page_forgotten_since():
+    since, address = State.read().version, parse("/fresh/")
+    forget(["/fresh/"])
+    store.save(address.site, [store.Finding(address, Status.PUBLIC, store.Content("Secret"))], since=since)
+    assert not Page.objects.filter(title="Secret").exists()
+
+
+def test_handed_in_page_outlasts_an_empty_shell_but_not_a_real_page(site):
+    site["/news/one/"] = "<title>Rewritten</title><main>" + "A whole sentence. " * 5
+    refresh(["/news", "/news/one/"])
+    titles = Page.objects.filter(path__in=["/news", "/news/one/"]).values_list("title", flat=True)
+    assert sorted(titles) == ["Rewritten", "Title /news"]

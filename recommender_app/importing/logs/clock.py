@@ -3,6 +3,8 @@
 import polars as pl
 from django.utils.timezone import get_default_timezone_name
 
+from recommender_app.importing.times import EARLIEST, latest_possible
+
 # Those without an offset are W3C's and Caddy's, which are in UTC.
 PATTERNS = (
     "%d/%b/%Y:%H:%M:%S %z",
@@ -11,7 +13,6 @@ PATTERNS = (
     "%Y/%m/%d %H:%M:%S%.f",
     "%Y-%m-%d %H:%M:%S%.f %z",
 )
-EARLIEST, LATEST = 631_152_000_000, 4_102_444_800_000  # 1990 and 2100
 
 
 def milliseconds(texts: pl.Series, own_pattern: str | None) -> pl.Series:
@@ -23,7 +24,7 @@ def milliseconds(texts: pl.Series, own_pattern: str | None) -> pl.Series:
         for pattern in PATTERNS:
             if times.has_nulls():
                 times = times.fill_null(_spelled(texts.set(times.is_not_null(), None), pattern, "UTC"))
-    return pl.select(pl.when(times.is_between(EARLIEST, LATEST)).then(times)).to_series()
+    return pl.select(_if_possible(pl.lit(times))).to_series()
 
 
 def _spelled(texts: pl.Series, pattern: str, zone: str) -> pl.Series:
@@ -37,5 +38,9 @@ def _counted(texts: pl.Series) -> pl.Series:
     """From seconds, milliseconds, microseconds or nanoseconds since 1970."""
     number = pl.lit(texts.cast(pl.Float64, strict=False))
     scaled = (number * scale for scale in (1e3, 1, 1e-3, 1e-6))
-    times = pl.coalesce(pl.when(time.is_between(EARLIEST, LATEST)).then(time) for time in scaled)
+    times = pl.coalesce(map(_if_possible, scaled))
     return pl.select((times + 0.01).cast(pl.Int64)).to_series()  # a whole second may have come out a hair low
+
+
+def _if_possible(time: pl.Expr) -> pl.Expr:
+    return pl.when(time.is_between(int(EARLIEST.timestamp() * 1000), latest_possible())).then(time)

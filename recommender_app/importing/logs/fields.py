@@ -10,7 +10,8 @@ NAMES = {
     "forwarded": "http_cf_connecting_ip Cf-Connecting-Ip http_x_forwarded_for X-Forwarded-For "
     "x-forwarded-for request_X-Forwarded-For cs(X-Forwarded-For) x_forwarded_for proxy_add_x_forwarded_for "
     "forwarded_for xff http_x_real_ip X-Real-Ip",
-    "agent": "http_user_agent cs(User-Agent) User-Agent request_User-Agent user_agent useragent agent ua",
+    "agent": "http_user_agent cs(User-Agent) User-Agent request_User-Agent user_agent userAgent "
+    "useragent agent ua",
     "time": "msec time_iso8601 time_local StartUTC StartLocal ts @timestamp timestamp time",
     "date": "date",
     "request": "request",
@@ -18,7 +19,7 @@ NAMES = {
     "url": "request_uri RequestPath cs-uri url",
     "path": "cs-uri-stem uri document_uri request_path path",
     "query": "cs-uri-query args query_string query",
-    "status": "status sc-status DownstreamStatus status_code response_status response",
+    "status": "status sc-status DownstreamStatus status_code statusCode response_status response",
     "host": "x-host-header http_host host cs-host cs(Host) RequestHost RequestAddr vhost server_name",
     "purpose": "http_sec_purpose Sec-Purpose request_Sec-Purpose http_purpose Purpose",
 }

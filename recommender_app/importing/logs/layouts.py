@@ -13,15 +13,18 @@ LINE = pl.col("line")
 QUOTED = r'(?:[^"\\]|\\.)*'
 LISTED = r"[^ ,]+(?:, *[^ ,]+)*"
 # Each next character decides the way through this pattern, which makes it several times as fast. Keep it so.
-HEAD = rf"^(?P<first>{LISTED}) (?P<second>{LISTED}) (?P<rest>[^\[]*)\[(?P<stamp>[^\]]*)\] $"
+HEAD = rf"^(?P<first>{LISTED}) +(?P<second>{LISTED}) (?P<rest>[^\[]*)\[(?P<stamp>[^\]]*)\] $"
 BETWEEN_QUOTES = ["head", "request", "outcome", "referrer", "space", "browser", "extra"]
 # In nginx's stock format X-Forwarded-For comes next. An address with a port is rather the upstream server's.
 FORWARDED = r'^ "([0-9.]+|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*)[,"]'
+# Where syslog or Docker has put its own words in front, the client is among those taken for the user's name.
+AFTER_PREFIX = r"(?:(?P<late_host>[^ ]+\.[^ ]+:[0-9]+) )?(?P<late_client>[^ ]*[^ -]) - [^ ]+ $"
 FIELDS_DIRECTIVE = "#Fields:"
 
 
 class Layout:
     time_pattern: str | None = None
+    has_statuses = True
 
     def parse(self, lines: pl.DataFrame) -> pl.DataFrame:
         raise NotImplementedError
@@ -32,8 +35,8 @@ def detect(path: Path, first_lines: list[str]) -> Layout:
         return W3c(path)
     if re.match(r"\s*\[\s*\{", "".join(first_lines)):
         raise JobError(f"{path} is one JSON array. Write one object a line, as jq -c '.[]' does.")
-    is_json = any(line.lstrip().startswith("{") for line in first_lines)
-    return JsonLines() if is_json else Common()
+    objects = sum(line.lstrip().startswith("{") for line in first_lines)
+    return JsonLines() if objects > sum('] "' in line for line in first_lines) else Common()
 
 
 class Common(Layout):
@@ -47,12 +50,12 @@ class Common(Layout):
             .otherwise(outcome.str.contains("^ [0-9]{3} "))
         )
         has_host = pl.col("rest").str.starts_with("- ") & (pl.col("rest") != "- ")
-        cut = _cut_at_quotes(lines).with_columns(
+        cut = _groups(_cut_at_quotes(lines), "rest", AFTER_PREFIX).with_columns(
             is_combined=outcome.str.contains("^ [0-9]{3} [^ ]+ $") & pl.col("referrer").is_not_null()
         )
         named = cut.with_columns(
-            host=pl.when(has_host).then("first"),
-            remote_addr=pl.when(has_host).then("second").otherwise("first"),
+            host=pl.when(has_host).then("first").otherwise("late_host"),
+            remote_addr=pl.when(has_host).then("second").otherwise(pl.coalesce("late_client", "first")),
             time_local=pl.when(is_whole).then("stamp"),
             status=outcome.str.slice(1, 3),
             http_user_agent=pl.when(is_combined).then("browser"),
@@ -85,6 +88,7 @@ class JsonLines(Layout):
         present = lines["line"].str.extract_many(keys, overlapping=True).explode().drop_nulls().unique()
         whole = pl.when(LINE.str.contains(r"^\s*\{.*\}\s*$")).then(LINE)
         values = {key.strip('"'): _json_value(whole, key) for key in present}
+        self.has_statuses = any(fields.FIELD_OF[name] == "status" for name in values)
         found = fields.requests(lines.lazy().with_columns(**values))
         return found.with_columns(pl.col("agent").fill_null("")).collect()  # a header not sent has no key
 

@@ -57,6 +57,10 @@ class LogReader:
             self._report.lines += len(lines)
             self._progress("Reading", self._report.lines, None)
         if any(map(len, parts)):
+            if not has_agents:
+                self._report.gaps.add("A log names no user agents, so only behaviour gave its bots away.")
+            if not layout.has_statuses:
+                self._report.gaps.add("A log has no known key for the status, so its errors count as views.")
             views = pl.concat(parts).with_columns(file=pl.lit(len(self._paths), pl.UInt32))
             if len(views) >= ENOUGH_IN_ONE_FILE:
                 refuse_if_proxied(path, views)

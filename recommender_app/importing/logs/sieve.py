@@ -16,7 +16,7 @@ from recommender_app.importing.report import ImportReport, outline
 ROBOTS_TXT = 0  # in place of a page's id
 COMMENT = "blank or a comment"
 UNREADABLE = "cut off, or not in the log's format"
-BAD_TIME = "the time cannot be read"
+BAD_TIME = "in the future, or the time cannot be read"
 OTHER_HOST = "for a host that is not in SITES"
 ANSWERS = pl.Schema({"asked": pl.UInt64(), "page": pl.Int64(), "no_page": pl.String()})
 MOST_ANSWERS = 300_000
