@@ -12,12 +12,14 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.admin.base import Section
+from recommender_app.admin.base import Section, may
 from recommender_app.admin.strategies import objection_to_serving, offered_names
 from recommender_app.conf import conf
+from recommender_app.engine.strategies import BUILT_IN
 from recommender_app.models import Experiment, State, announcing
 from recommender_app.models.trials import NO_BOX
 from recommender_app.reports.experiments import Report
+from recommender_app.serving.strategies import options_of
 
 LETTERS = "ABCD"
 
@@ -39,6 +41,8 @@ class ArmsForm(forms.ModelForm):  # type: ignore[type-arg]
         ]
         if len(self.instance.arms) < 2:
             raise forms.ValidationError(gettext("An experiment needs two or more arms."))
+        if set(self.instance.arms) == {NO_BOX}:
+            raise forms.ValidationError(gettext("At least one arm needs a box."))
 
     def _arm(self, letter: str) -> str:
         name, options = self.cleaned_data[f"arm_{letter}"], self.cleaned_data.get(f"options_{letter}")
@@ -53,11 +57,14 @@ class ArmsForm(forms.ModelForm):  # type: ignore[type-arg]
 def _arm_fields() -> dict[str, forms.Field]:
     fields: dict[str, forms.Field] = {}
     for letter in LETTERS:
-        example = forms.TextInput({"placeholder": "name=value, name=value", "class": "vTextField"})
+        example = forms.TextInput({"placeholder": "selection=greedy, delta_other=0.5", "class": "vTextField"})
         fields[f"arm_{letter}"] = forms.ChoiceField(label=letter, choices=_arm_choices, required=False)
         fields[f"options_{letter}"] = forms.CharField(
             label=_("Options"), required=False, max_length=500, widget=example
         )
+    fields[f"options_{LETTERS[-1]}"].help_text = "<br>".join(
+        f"{name}: {', '.join(options_of(name))}" for name in BUILT_IN if options_of(name)
+    )
     return fields
 
 
@@ -116,7 +123,10 @@ class ExperimentAdmin(Section):
             return self.back()
         report = Report.of(experiment)
         arms = [(letter, arm_name(arm)) for letter, arm in zip(LETTERS, experiment.arms, strict=False)]
-        leader = experiment.arms[report.verdict.leader]
+        leader, names = (
+            experiment.arms[report.verdict.leader],
+            [f"{letter} ({name})" for letter, name in arms],
+        )
         return self.show(
             request,
             "experiment",
@@ -125,17 +135,28 @@ class ExperimentAdmin(Section):
             report=report,
             arms=arms,
             leader=arm_name(leader),
+            best_two=[names[report.verdict.leader], names[report.verdict.runner_up]],
+            beaten=[names[arm] for arm in report.verdict.beaten],
+            most_clicked="" if report.most_clicked is None else names[report.most_clicked],
             default="" if leader == NO_BOX else leader,
             introduction="",
         )
 
     def stop(self, request: HttpRequest, pk: int) -> HttpResponse:
-        experiment = get_object_or_404(Experiment, pk=pk)
+        """Also makes its winner the default, if that was asked."""
+        experiment, winner = get_object_or_404(Experiment, pk=pk), request.POST.get("strategy")
+        if winner is not None and not (
+            may(request, "change_overview") and winner in set(experiment.arms) - {NO_BOX}
+        ):
+            raise PermissionDenied
         with announcing() as state:
             if state.experiment_id == pk:
                 state.experiment = None
                 Experiment.objects.filter(pk=pk).update(ended=timezone.now())
                 self.log_change(request, experiment, gettext("Stopped."))
+                if winner:
+                    state.strategy = winner
+                    self.log_setting(request, gettext("The default strategy is now %s.") % winner)
         return self._to_report(pk)
 
     def export(self, request: HttpRequest, pk: int) -> HttpResponse:

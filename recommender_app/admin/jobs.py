@@ -14,6 +14,7 @@ from recommender_app.jobs.gate import has_excluded_pages
 from recommender_app.launching import launch, uses_celery
 from recommender_app.models import Build, Job, State
 from recommender_app.serving import model_store
+from recommender_app.serving.strategies import serves_from_map
 from recommender_app.tracking.trail import MOST_TIPS
 
 HISTORY = 30
@@ -108,16 +109,20 @@ class JobAdmin(Screen):
 
     def put_live(self, request: HttpRequest, build_id: int) -> HttpResponse:
         build = get_object_or_404(Build, pk=build_id)
-        try:
-            is_usable = not has_excluded_pages(model_store.load(build))
-        except ValueError:
-            is_usable = False
-        if is_usable:
+        if objection := _objection_to(build):
+            self.message_user(request, objection, messages.ERROR)
+        else:
             model_store.put_live(build)
             self.log_setting(request, gettext("Model %d is live, until the next rebuild.") % build.pk)
-        else:
-            problem = gettext(
-                "That model is damaged, or holds pages that the EXCLUDE setting now leaves out."
-            )
-            self.message_user(request, problem, messages.ERROR)
         return self.back()
+
+
+def _objection_to(build: Build) -> str:
+    unusable = gettext("That model is damaged, or holds pages that the EXCLUDE setting now leaves out.")
+    try:
+        model = model_store.load(build)
+    except ValueError:
+        return unusable
+    if serves_from_map(State.read()) and not model.clusters.is_built:
+        return gettext("That model has no map, which the clusters strategy needs.")
+    return unusable if has_excluded_pages(model) else ""

@@ -80,6 +80,10 @@ class OverviewAdmin(Screen):
             with announcing() as state:
                 state.strategy = name
             self.log_setting(request, _("The default strategy is now %s.") % (name or conf().STRATEGY))
+            if state.experiment_id:
+                self.message_user(
+                    request, _("While the experiment runs, visitors get its arms."), messages.WARNING
+                )
         return self.back()
 
 

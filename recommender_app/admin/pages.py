@@ -39,6 +39,17 @@ class TopFilter(admin.SimpleListFilter):
         return queryset.filter(pk__in=ids).order_by(places)
 
 
+class PushedFilter(admin.SimpleListFilter):
+    title = _("pushed")
+    parameter_name = "pushed"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("yes", _("Yes")), ("no", _("No"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Page]) -> QuerySet[Page]:
+        return queryset.filter(push__isnull=self.value() == "no") if self.value() else queryset
+
+
 class SectionFilter(admin.SimpleListFilter):
     title = _("section")
     parameter_name = "section"
@@ -53,7 +64,7 @@ class SectionFilter(admin.SimpleListFilter):
 
 class PageAdmin(Section):
     introduction = _(
-        "The catalogue, as the crawl found it. The figures are those of the last 30 days with views."
+        "The catalogue, filled by the crawl under Jobs. The figures are of the last 30 days with views."
     )
     change_form_template = "admin/recommender_app/page.html"
     list_display = ["name", "views", "shown", "clicks", "initial_interest", "left_out"]
@@ -61,7 +72,7 @@ class PageAdmin(Section):
         TopFilter,
         "status",
         "withdrawn",
-        ("push", admin.EmptyFieldListFilter),
+        PushedFilter,
         SectionFilter,
         "language",
         "site",
@@ -163,6 +174,7 @@ class PageAdmin(Section):
     @admin.action(description=_("Push the selected pages"), permissions=["push"])
     def push(self, request: HttpRequest, pages: QuerySet[Page]) -> None:
         unpushed, facts = list(pages.filter(push=None, status=Status.PUBLIC)), PageFacts()
+        has_pushes = pages.filter(push__isnull=False).exists()
         for page in unpushed:
             push = Push(page=page)
             if len(unpushed) <= MOST_FORECASTS and (forecasts := forecaster(current_snapshot(), page.pk)):
@@ -171,7 +183,11 @@ class PageAdmin(Section):
             self.log_addition(request, push, [{"added": {}}])
         count = len(unpushed)
         self.message_user(request, ngettext("%d page was pushed.", "%d pages were pushed.", count) % count)
-        if any(facts.of(page).left_out for page in unpushed):
+        if has_pushes:
+            self.message_user(
+                request, gettext("A page that has a push keeps it. Change it under Pushes."), messages.WARNING
+            )
+        if any(facts.left_out(page) for page in unpushed):
             warning = gettext("A page that is blocked, or newer than the model, is not a tip for now.")
             self.message_user(request, warning, messages.WARNING)
 

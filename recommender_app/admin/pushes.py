@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.admin.base import Section, may
+from recommender_app.admin.base import may
+from recommender_app.admin.rule_base import RuleAdmin
 from recommender_app.engine.forecast import Forecast
 from recommender_app.models import Page, Push
 from recommender_app.models.rules import STRONGEST_PUSH, WEAKEST_PUSH
@@ -49,8 +49,16 @@ class ForecastForm(forms.Form):
 class PushForm(forms.ModelForm):  # type: ignore[type-arg]
     share = share_field()
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.data.get("share"):
+            self.fields["strength"].required = False
 
-class PushAdmin(Section):
+    def clean_strength(self) -> float:
+        return float(self.cleaned_data["strength"] or self.instance.strength)
+
+
+class PushAdmin(RuleAdmin):
     introduction = _(
         "A push raises a page's initial interest, so that more boxes hold it. It works within 5 seconds."
     )
@@ -93,11 +101,6 @@ class PushAdmin(Section):
             obj.strength, obj.forecast = forecast.strength, forecast.share
         else:
             obj.forecast = None
-            self.message_user(
-                request,
-                gettext("The page is not in the model yet. It is pushed from the next rebuild."),
-                "warning",
-            )
         super().save_model(request, obj, form, change)
 
     @admin.display(description=_("forecast share of boxes"), ordering="forecast")

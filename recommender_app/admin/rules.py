@@ -1,17 +1,17 @@
 """Pins, blocks and related pages."""
 
-from typing import Any
+from collections.abc import Iterator
 
 from django import forms
-from django.contrib import admin, messages
-from django.http import HttpRequest
+from django.contrib import admin
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.admin.base import Section
+from recommender_app.admin.rule_base import RuleAdmin
 from recommender_app.catalogue import patterns
-from recommender_app.models import Block, Pin
+from recommender_app.models import Block, Pin, Related
+from recommender_app.reports.pages import PageFacts
 from recommender_app.serving.tips import current_snapshot
 
 
@@ -21,19 +21,17 @@ class PatternForm(forms.ModelForm):  # type: ignore[type-arg]
             return patterns.tidy(self.cleaned_data["pattern"])
         except ValueError:
             raise forms.ValidationError(
-                gettext("Start with / or *, or paste a page's full address.")
+                gettext("Start with / or *, or paste the full address of one of your pages.")
             ) from None
 
 
-class PatternAdmin(Section):
+class PatternAdmin(RuleAdmin):
     form = PatternForm
 
-    def save_model(self, request: HttpRequest, obj: Block | Pin, form: Any, change: bool) -> None:
-        if self.matches(obj) == 0:
-            self.message_user(
-                request, gettext("No page in the model has such an address yet."), messages.WARNING
-            )
-        super().save_model(request, obj, form, change)
+    def warnings(self, rule: Block | Pin) -> Iterator[str]:
+        yield from super().warnings(rule)
+        if self.matches(rule) == 0:
+            yield gettext("No page in the model has such an address yet.")
 
     @admin.display(description=_("matching pages"))
     def matches(self, rule: Block | Pin) -> int | None:
@@ -62,9 +60,14 @@ class BlockAdmin(PatternAdmin):
     list_display = ["pattern", "matches"]
 
 
-class RelatedAdmin(Section):
+class RelatedAdmin(RuleAdmin):
     introduction = _("Pages that belong together. The manual strategy shows these, and blend favours them.")
     list_display = ["page", "target"]
     list_select_related = ["page", "target"]
     autocomplete_fields = ["page", "target"]
     search_fields = ["page__title", "page__path", "target__title", "target__path"]
+
+    def warnings(self, rule: Related) -> Iterator[str]:
+        yield from super().warnings(rule)
+        if PageFacts().is_linked(rule.page, rule.target):
+            yield gettext("The page already links there, so the box leaves it out.")

@@ -69,6 +69,8 @@ class Outcome(StrEnum):
 class Verdict(NamedTuple):
     outcome: Outcome
     leader: int
+    runner_up: int
+    beaten: Sequence[int] = ()  # the arms that are surely behind the leader
     growth: float | None = None  # if open: about how many times today's sessions a verdict takes
 
 
@@ -78,22 +80,17 @@ def verdict(arms: Sequence[Sample]) -> Verdict:
     A mixture sequential probability ratio test (Johari, Pekelis and Walsh, "Always valid inference"): the
     chance that it ever names a false winner is bounded, however often it is asked.
     """
-    leader, runner_up = sorted(range(len(arms)), key=lambda arm: -arms[arm].total / max(arms[arm].size, 1))[
-        :2
-    ]
+    leader, *others = sorted(range(len(arms)), key=lambda arm: -arms[arm].total / max(arms[arm].size, 1))
+    best, second, undecided = arms[leader], arms[others[0]], Verdict(Outcome.OPEN, leader, others[0])
     if is_unbalanced([arm.size for arm in arms]):
-        return Verdict(Outcome.UNBALANCED, leader)
-    if not all(arm.size for arm in arms) or not _pooled_variance(arms[leader], arms[runner_up]):
-        return Verdict(Outcome.OPEN, leader)
+        return undecided._replace(outcome=Outcome.UNBALANCED)
+    if not all(arm.size for arm in arms) or not _pooled_variance(best, second):
+        return undecided
     pairs = len(list(combinations(arms, 2)))
-    if all(
-        _margin(arms[leader], other, pairs) < arms[leader].mean - other.mean
-        for other in _without(arms, leader)
-    ):
-        return Verdict(Outcome.WINNER, leader)
-    if _is_tie(arms[leader], arms[runner_up], pairs):
-        return Verdict(Outcome.TIE, leader)
-    return Verdict(Outcome.OPEN, leader, _growth(arms[leader], arms[runner_up], pairs))
+    beaten = [arm for arm in others if _margin(best, arms[arm], pairs) < best.mean - arms[arm].mean]
+    if beaten == others or _is_tie(best, second, pairs):
+        return undecided._replace(outcome=Outcome.WINNER if beaten == others else Outcome.TIE, beaten=beaten)
+    return undecided._replace(beaten=beaten, growth=_growth(best, second, pairs))
 
 
 def is_unbalanced(sessions: Sequence[float]) -> bool:
@@ -101,10 +98,6 @@ def is_unbalanced(sessions: Sequence[float]) -> bool:
     total, share = sum(sessions), 1 / len(sessions)
     deviation = max(abs(count - total * share) for count in sessions)
     return total >= 100 and erfc(deviation / sqrt(2 * total * share * (1 - share))) < UNBALANCED_AT
-
-
-def _without(arms: Sequence[Sample], left_out: int) -> list[Sample]:
-    return [arm for number, arm in enumerate(arms) if number != left_out]
 
 
 def _pooled_rate(one: Sample, other: Sample) -> float:

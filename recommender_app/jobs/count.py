@@ -14,16 +14,17 @@ from recommender_app.models import Day, View, database
 from recommender_app.reporting import Progress, silent
 
 ONE_DAY = timedelta(1)
+END_OF_TIME = 2**62
 LINGERING = 2 * 3600 * 1000  # how long a session is followed past the end of its day
 # What a screen of the admin does itself. The rest is for the job.
 SCREEN_SECONDS = 0.2
 SCREEN_VIEWS = 60_000
 
 
-def count(progress: Progress = silent) -> str:
+def count(progress: Progress = silent, before: int = END_OF_TIME) -> str:
     """Also notices views that were stored late."""
     stored, counted = _stored(), 0
-    for done, day in enumerate(_days_with_views(date.min, {})):
+    for done, day in enumerate(_days_with_views(date.min, {}, before)):
         progress("Counting days", done, None)
         views = between(*bounds(day)).count()
         if day not in stored or not _is_final(stored[day]) or views > stored[day].views:
@@ -70,7 +71,7 @@ def bounds(day: date) -> tuple[int, int]:
     return int(start.timestamp() * 1000), int(end.timestamp() * 1000)
 
 
-def newest_view(before: int = 2**62) -> int | None:
+def newest_view(before: int = END_OF_TIME) -> int | None:
     return all_views().filter(time__lt=before).order_by("-time").values_list("time", flat=True).first()
 
 
@@ -78,8 +79,8 @@ def _stored() -> dict[date, Day]:
     return Day.objects.using(database()).only("counted", "views").in_bulk()
 
 
-def _days_with_views(first: date, known: dict[date, Day]) -> Iterator[date]:
-    newest = newest_view()
+def _days_with_views(first: date, known: dict[date, Day], before: int = END_OF_TIME) -> Iterator[date]:
+    newest = newest_view(before)
     while newest is not None and (day := day_of(newest)) >= first:
         yield day
         start = bounds(day)[0]

@@ -49,7 +49,7 @@ def evaluate(
     sweep: bool = False,
 ) -> str:
     """Stores an Evaluation. `until`, in seconds since 1970, overrules the `share` to learn from."""
-    names = list(dict.fromkeys([*strategies, *(SWEEP if sweep else ())] or known_names()))
+    names = list(dict.fromkeys([*(strategies or known_names()), *(SWEEP if sweep else ())]))
     sessions = (SWEEP_SESSIONS if sweep else TEST_SESSIONS) if sessions is None else sessions
     _check(names, sizes, share, sessions)
     start = Start.read()

@@ -1,6 +1,7 @@
 import time
 
 from recommender_app.conf import conf
+from recommender_app.jobs.count import count
 from recommender_app.models import View
 from recommender_app.reporting import Progress, silent
 
@@ -16,7 +17,9 @@ def retention_cutoff() -> int:
 
 def prune(progress: Progress = silent) -> str:
     """Delete old views in short transactions, so that the site's own writes get their turn."""
-    expired = View.objects.filter(time__lt=retention_cutoff())
+    cutoff = retention_cutoff()
+    count(progress, before=cutoff)  # the figures by day outlive the views
+    expired = View.objects.filter(time__lt=cutoff)
     total, deleted = expired.count(), 0
     while times := list(expired.order_by("time").values_list("time", flat=True)[:BATCH]):
         deleted += expired.filter(time__lte=times[-1]).delete()[0]

@@ -13,7 +13,7 @@ from recommender_app.jobs.shards import Plan, Tally, sum_of_shards
 from recommender_app.models import State
 from recommender_app.reporting import JobError, Progress, silent
 from recommender_app.serving import model_store
-from recommender_app.serving.strategies import needs_map
+from recommender_app.serving.strategies import needs_map, serves_from_map
 
 
 class Start(NamedTuple):
@@ -79,5 +79,4 @@ def learn(start: Start, total: Tally, progress: Progress) -> Model:
 
 def _uses_map() -> bool:
     state = State.read()
-    arms = state.experiment.arms if state.experiment else ()
-    return state.wants_map or any(map(needs_map, [state.strategy, *conf().STRATEGY_OPTIONS, *arms]))
+    return state.wants_map or serves_from_map(state) or any(map(needs_map, conf().STRATEGY_OPTIONS))

@@ -1,5 +1,6 @@
 import django.core.validators
 import django.db.models.deletion
+import django.utils.timezone
 import time
 import uuid
 from django.db import migrations, models
@@ -198,7 +199,7 @@ class Migration(migrations.Migration):
                 ('starts', models.DateTimeField(blank=True, null=True, verbose_name='from')),
                 ('ends', models.DateTimeField(blank=True, null=True, verbose_name='until')),
                 ('strength', models.FloatField(default=3, help_text='The higher, the more boxes hold the page. The forecast shows how many.', validators=[django.core.validators.MinValueValidator(0.001), django.core.validators.MaxValueValidator(100)], verbose_name='extra initial interest')),
-                ('changed', models.DateTimeField(auto_now=True)),
+                ('changed', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ('forecast', models.FloatField(editable=False, null=True)),
                 ('page', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='recommender_app.page', verbose_name='page')),
             ],

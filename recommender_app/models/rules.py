@@ -7,10 +7,11 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.signals import post_delete, post_save
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.models.pages import Page
-from recommender_app.models.state import announcing
+from recommender_app.models.state import announcing, database
 
 WEAKEST_PUSH, STRONGEST_PUSH = 0.001, 100
 
@@ -41,8 +42,8 @@ class Push(Timed):
         validators=[MinValueValidator(WEAKEST_PUSH), MaxValueValidator(STRONGEST_PUSH)],
         help_text=_("The higher, the more boxes hold the page. The forecast shows how many."),
     )
-    changed = models.DateTimeField(auto_now=True)
-    forecast = models.FloatField(null=True, editable=False)  # the share of boxes, when it was last saved
+    changed = models.DateTimeField(default=timezone.now, editable=False)
+    forecast = models.FloatField(null=True, editable=False)  # the share of boxes, when it was last changed
 
     class Meta:
         verbose_name = _("push")
@@ -50,6 +51,21 @@ class Push(Timed):
 
     def __str__(self) -> str:
         return f"{self.page} +{self.strength:g}"
+
+    def save(self, **options: Any) -> None:
+        """Setting the end keeps the results so far. Any other change starts them anew."""
+        stored = Push.objects.using(database()).filter(pk=self.pk).first()
+        if stored and self._continues(stored):
+            self.changed = stored.changed
+            self.forecast = self.forecast if stored.forecast is None else stored.forecast
+        else:
+            self.changed = timezone.now()
+        super().save(**options)
+
+    def _continues(self, stored: "Push") -> bool:
+        is_resumed = stored.ends and stored.ends < timezone.now() and self.is_active(timezone.now())
+        same = all(getattr(self, name) == getattr(stored, name) for name in ("page_id", "strength", "starts"))
+        return same and not is_resumed
 
 
 class Pin(Timed):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.engine.experiments import Sample, Test, Verdict, t_test, verdict, z_test
+from recommender_app.engine.experiments import Outcome, Sample, Test, Verdict, t_test, verdict, z_test
 from recommender_app.jobs.count import day_of
 from recommender_app.models import Experiment
 from recommender_app.models.trials import NO_BOX
@@ -90,6 +90,16 @@ class Report:
     @property
     def verdict(self) -> Verdict:
         return verdict(self.samples(self.goal.key))
+
+    @property
+    def most_clicked(self) -> int | None:
+        """Where the verdict is not on clicks: the arm that surely gets more than the others with a box."""
+        boxed = [arm for arm, name in enumerate(self.experiment.arms) if name != NO_BOX]
+        if not 1 < len(boxed) < len(self.experiment.arms):
+            return None
+        clicking = self.samples("clicking")
+        found = verdict([clicking[arm] for arm in boxed])
+        return boxed[found.leader] if found.outcome == Outcome.WINNER else None
 
     @property
     def days_needed(self) -> int | None:

@@ -13,6 +13,7 @@ from recommender_app.conf import conf
 from recommender_app.jobs.stored_views import all_views
 from recommender_app.models import Build, Fault, Job, Page, State, Status, database
 from recommender_app.serving.strategies import problem_with
+from recommender_app.serving.tips import current_snapshot
 
 OLD = timedelta(days=2)
 QUIET_SECONDS = 86_400
@@ -117,6 +118,10 @@ class Health:
         if self.state.strategy and (problem := problem_with(self.state.strategy)):
             text = _("The chosen strategy cannot be used, so that of the settings is.")
             signs.append(Sign(False, text, _("Choose another."), detail=problem))
+        if (snapshot := current_snapshot()) and snapshot.loaded and snapshot.rules.blocked.all():
+            signs.append(
+                Sign(False, _("Every page is blocked, so there is no box."), _("Look under Blocks."))
+            )
         waited = (timezone.now() - OLD, timezone.now() - LONGEST_WAIT)
         if self.jobs.filter(status=Job.Status.WAITING, created__range=waited).exists():
             signs.append(Sign(False, _("A job has been waiting for minutes."), _("Start a Celery worker.")))

@@ -1,5 +1,6 @@
 """What the model, the rules and the traffic say about a page."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -30,16 +31,25 @@ class Near(NamedTuple):
 
 class PageFacts:
     def __init__(self) -> None:
-        self.traffic, self.snapshot = Traffic.latest(), current_snapshot()
+        self.snapshot = current_snapshot()
         self.loaded = self.snapshot.loaded if self.snapshot else None
         self.patterns = list(Block.objects.using(database()).values_list("pattern", flat=True))
+
+    @cached_property
+    def traffic(self) -> Traffic:
+        return Traffic.latest()
+
+    def is_linked(self, source: Page, target: Page) -> bool:
+        if not self.loaded or (index := self._index(source)) == NOWHERE:
+            return False
+        return self._index(target) in self.loaded.model.pages.links.row(index)[0]
 
     def of(self, page: Page) -> Facts:
         index, interest = self._index(page), None
         if self.snapshot and self.loaded and index != NOWHERE:
             interest = self.loaded.model.usage.share[index] + self.snapshot.rules.pushes.get(index, 0)
         views, shown, clicks = self.traffic.of_page(page.pk)
-        return Facts(views, shown, clicks, interest, self._left_out(page, index))
+        return Facts(views, shown, clicks, interest, self.left_out(page))
 
     def nearest(self, page: Page) -> dict[str, list[Near]]:
         """By the share of this page's sessions that hold the other, and by text."""
@@ -65,14 +75,14 @@ class PageFacts:
             else NOWHERE
         )
 
-    def _left_out(self, page: Page, index: int) -> str:
+    def left_out(self, page: Page) -> str:
         if page.status != Status.PUBLIC:
             return page.get_status_display()
         if page.withdrawn:
             return _("blocked")
         if is_excluded(page.path):
             return str(Status.EXCLUDED.label)
-        if not self.loaded or index == NOWHERE:
+        if not self.loaded or (index := self._index(page)) == NOWHERE:
             return _("not in the model until the next rebuild")
         blocking = [pattern for pattern in self.patterns if self.loaded.matching(pattern)[index]]
         return _("blocked by %s") % blocking[0] if blocking else ""

@@ -1,6 +1,6 @@
 """Figures for a stretch of time, from the roll-ups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Self
@@ -38,15 +38,16 @@ class Traffic:
 
     @classmethod
     def between(cls, start: int, end: int) -> Self:
-        """To the millisecond, unless the first or last day has too many views to read."""
-        traffic = cls.of_days(count.day_of(start), count.day_of(end))
-        for place, day in enumerate(traffic.days):
+        """To the millisecond. Part of a day with too many views to read is left out."""
+        traffic, days = cls.of_days(count.day_of(start), count.day_of(end)), []
+        for day in traffic.days:
             opens, closes = count.bounds(day.date)
-            is_cut = start > opens or end < min(closes, day.counted - 1000)
-            if is_cut and day.views <= count.SCREEN_VIEWS:
+            if start <= opens and end >= min(closes, day.counted - 1000):
+                days.append(day)
+            elif day.views <= count.SCREEN_VIEWS:
                 sums = count.sums_between(max(start, opens), min(end, closes))
-                traffic.days[place] = Day(date=day.date, **sums._asdict() | {"pages": sums.pages.tobytes()})
-        return traffic
+                days.append(Day(date=day.date, **sums._asdict() | {"pages": sums.pages.tobytes()}))
+        return replace(traffic, days=days)
 
     def total(self, name: str) -> int:
         return sum(getattr(day, name) for day in self.days)

@@ -1,6 +1,7 @@
 """Strategies by name. A name may carry options: "exploratory:selection=greedy,delta_other=0.5"."""
 
 import json
+from inspect import signature
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
@@ -22,9 +23,19 @@ def strategy_named(given: str | None) -> Strategy:
             **conf().STRATEGY_OPTIONS.get(name, {}),
             **dict(map(_option, filter(None, listed.split(",")))),
         }
-        return BUILT_IN[name](**options) if name in BUILT_IN else Guarded(import_string(name)(**options))
+        if name not in BUILT_IN:
+            return Guarded(import_string(name)(**options))
+        for unknown in options.keys() - options_of(name):
+            raise ValueError(
+                f"it has no option {unknown!r}. Its options: {', '.join(options_of(name)) or 'none'}."
+            )
+        return BUILT_IN[name](**options)
     except (ImportError, TypeError, ValueError) as error:
         raise ImproperlyConfigured(f"The strategy {name!r} cannot be made: {error}") from error
+
+
+def options_of(built_in: str) -> list[str]:
+    return list(signature(BUILT_IN[built_in]).parameters)
 
 
 def problem_with(name: str) -> str:
@@ -54,6 +65,10 @@ def needs_map(name: str | None) -> bool:
     return base_name(name or conf().STRATEGY) == "clusters"
 
 
+def serves_from_map(state: State) -> bool:
+    return any(map(needs_map, [state.strategy, *(state.experiment.arms if state.experiment else ())]))
+
+
 def may_say_more_later(name: str) -> bool:
     """Whether a visitor's own box may well hold more tips than the page's impersonal one."""
     base = base_name(name or conf().STRATEGY)
@@ -63,7 +78,7 @@ def may_say_more_later(name: str) -> bool:
 def _option(text: str) -> tuple[str, Any]:
     key, equals, value = map(str.strip, text.partition("="))
     if not equals:
-        raise ValueError(f"write the option {key!r} as name=value")
+        raise ValueError(f"write the option {key!r} as name=value, and a fraction as 0.5")
     try:
         return key, json.loads(value)
     except ValueError:

@@ -8,7 +8,7 @@ import pytest
 from recommender_app.models import Experiment, State, View, ViewRow
 from recommender_app.reports.experiments import Report
 from tests.admin.conftest import ADMIN, HOSTILE, id_of
-from tests.helpers import Visitor, live_views, tips_in
+from tests.helpers import Visitor, live_views, run, tips_in
 
 EXPERIMENTS = f"{ADMIN}experiment/"
 
@@ -101,3 +101,42 @@ def test_export_keeps_text_as_text(admin_client, new, name):
     assert sum(row["table"] == "table 4" for row in rows) == 2 * 11
     assert rows[0]["experiment"].replace("'", "") == name
     assert not any(part.startswith(("=", "@")) for part in rows[0]["experiment"].split(";"))
+
+
+def test_tie_beside_no_box_says_what_did_differ(admin_client, new):
+    begin(admin_client, "blend", "popular", "none")
+    experiment = Experiment.objects.get()
+    for arm, clicks, going_on in zip(experiment.arm_numbers, (900, 150, 0), (2400, 2400, 900), strict=True):
+        store_sessions(arm, 3000 - going_on, (0, "/a/", [], False))
+        store_sessions(arm, going_on - clicks, (0, "/a/", [], False), (5, "/c/", [], False))
+        store_sessions(arm, clicks, (0, "/a/", ["/b/"], False), (5, "/b/", [], True))
+    report = admin_client.get(f"{EXPERIMENTS}{experiment.pk}/change/").text
+    assert "A (blend) and B (popular), lie within" in report
+    assert "Clearly behind: C (no box)." in report
+    assert "A (blend) clearly gets the most clicks" in report
+
+
+def test_stopping_makes_only_an_arm_the_default_and_takes_the_permission(admin_client, staff_who_may, new):
+    begin(admin_client, "blend", "popular")
+    stop = f"{EXPERIMENTS}{Experiment.objects.get().pk}/stop/"
+    assert staff_who_may("change_experiment").post(stop, {"strategy": "popular"}).status_code == 403
+    assert admin_client.post(stop, {"strategy": "os.system"}).status_code == 403
+    admin_client.post(stop, {"strategy": "popular"})
+    assert (State.read().strategy, State.read().experiment) == ("popular", None)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [("x=1", "Its options: delta_other"), ("epsilon=7", "at most 1"), ("delta_other=NaN", "0 or more")],
+)
+def test_wrong_options_are_explained(admin_client, new, options, message):
+    form = {"name": "Trial", "arm_A": "blend", "arm_B": "exploratory", "options_B": options}
+    assert message in admin_client.post(f"{EXPERIMENTS}add/", form).text
+
+
+def test_model_without_a_map_cannot_replace_one_that_clusters_serves_from(admin_client, new):
+    older = State.read().live_id
+    State.objects.update(strategy="clusters")
+    run("recommender_rebuild")
+    assert "has no map" in admin_client.post(f"{ADMIN}job/put-live/{older}/", follow=True).text
+    assert State.read().live_id != older

@@ -125,3 +125,49 @@ def test_related_page_needs_no_rebuild(admin_client, new):
     admin_client.post(f"{ADMIN}related/add/", {"page": id_of("/h/"), "target": new.pk})
     assert urls(strategy="manual") == ["/new/"]
     assert "/new/" in urls()
+
+
+def test_setting_the_end_of_a_push_keeps_its_results(admin_client, sync):
+    form = {"page": id_of("/h/"), "strength": 5}
+    admin_client.post(f"{ADMIN}push/add/", form)
+    sync()
+    Visitor().open("/a/")
+    sync()
+    change = f"{ADMIN}push/{Push.objects.get().pk}/change/"
+    admin_client.post(change, form | {"ends_0": "2100-01-01"})
+    assert timezone.localtime(Push.objects.get().ends).isoformat().startswith("2100-01-01T00:00")
+    assert admin_client.get(change).context["result"].shown == 1
+    admin_client.post(change, form | {"strength": 6})
+    assert admin_client.get(change).context["result"].shown == 0
+
+
+def test_share_needs_no_strength(admin_client, new):
+    assert "required" in admin_client.post(f"{ADMIN}push/add/", {"page": new.pk, "strength": ""}).text
+    admin_client.post(f"{ADMIN}push/add/", {"page": new.pk, "strength": "", "share": 60})
+    assert Push.objects.get().forecast == pytest.approx(0.6, abs=0.12)
+
+
+def test_rule_that_does_nothing_says_why(admin_client, learn):
+    learn([{"url": "/a/", "links": ["/b/"]}, "/b/", "/c/"])
+    Block.objects.create(pattern="/c/")
+
+    def add(rule, **form):
+        return admin_client.post(f"{ADMIN}{rule}/add/", form, follow=True).text
+
+    assert "not a tip for now: blocked" in add("pin", page=id_of("/c/"), pattern="*")
+    assert "already links" in add("related", page=id_of("/a/"), target=id_of("/b/"))
+    assert "end has passed" in add("push", page=id_of("/b/"), strength=1, ends_0="2020-01-01")
+    add("block", pattern="*")
+    assert "Every page is blocked" in admin_client.get(f"{ADMIN}overview/").text
+
+
+@pytest.mark.parametrize("rule", ["push", "pin", "related"])
+def test_form_opens_whatever_its_address_holds(admin_client, rule):
+    assert admin_client.get(f"{ADMIN}{rule}/add/?page=abc&target=x&starts=2027").status_code == 200
+
+
+def test_pasted_address_blocks_its_own_page_only(admin_client, site, learn):
+    learn(["/a/", "/b/", "/c/"])
+    admin_client.post(f"{ADMIN}block/add/", {"pattern": f"{site.origin}/b/?utm_source=x"})
+    admin_client.post(f"{ADMIN}block/add/", {"pattern": "https://elsewhere.example/c/"})
+    assert urls("/a/") == ["/c/"]

@@ -142,8 +142,7 @@ def experiment(week):
         if tips_in(visitor.post(ENDPOINT, json=report_for(page, "/e/")).json()["boxes"][0])[0] == "/h/":
             visitor.post(ENDPOINT, json=report_for(page, "/h/", referrer="/e/"))
     week.reads_after_reloading("blend wins")
-    week.press("Stop the experiment")
-    week.press("Make this the default")
+    week.press("Stop, and make this the default")
     week.reads("The default strategy is now blend")
 
 

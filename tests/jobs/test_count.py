@@ -52,3 +52,18 @@ def test_job_counts_what_a_screen_cannot_and_what_came_late(add, monkeypatch):
     View.insert([ViewRow(1, 1, int(BEFORE_MIDNIGHT.timestamp() * 1000), 1)])
     assert run_job("count") == "Days whose views were counted: 1."
     assert Traffic.latest().total("views") == 4
+
+
+def test_pruning_counts_first(add, settings):
+    add(["/a/", "/b/", "/a/"])
+    settings.RECOMMENDER = settings.RECOMMENDER | {"RETENTION_DAYS": 1}
+    assert run_job("prune") == "Pruned 3 views."
+    assert sum(day.views for day in Day.objects.all()) == 3
+
+
+def test_part_of_a_day_that_is_too_busy_to_read_is_left_out(add, monkeypatch):
+    add(["/a/", "/b/", "/a/", "/b/"])
+    start = int(BEFORE_MIDNIGHT.timestamp() * 1000) + 45_000
+    assert Traffic.between(start, start + 10**9).total("views") == 2
+    monkeypatch.setattr(count, "SCREEN_VIEWS", 1)
+    assert Traffic.between(start, start + 10**9).total("views") == 0

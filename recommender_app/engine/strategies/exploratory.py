@@ -35,8 +35,10 @@ class Exploratory:
             if get_origin(hint) is Literal:
                 if value not in get_args(hint):
                     raise ValueError(f"{name} must be one of {', '.join(get_args(hint))}, not {value!r}.")
-            elif not isinstance(value, int | float) or value < 0:
+            elif not isinstance(value, int | float) or not 0 <= value < np.inf:
                 raise ValueError(f"{name} must be a number of 0 or more, not {value!r}.")
+        if self.epsilon > 1:
+            raise ValueError(f"epsilon must be at most 1, not {self.epsilon!r}.")
 
     def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         _, shown = self.follow(model, trail, rules, count)
