@@ -22,6 +22,7 @@ from recommender_app.reports.experiments import Report
 from recommender_app.serving.strategies import options_of
 
 LETTERS = "ABCD"
+OPTIONS = "".join(f"<p>{name}: {', '.join(options_of(name))}</p>" for name in BUILT_IN if options_of(name))
 
 
 def arm_name(arm: str) -> str:
@@ -62,9 +63,6 @@ def _arm_fields() -> dict[str, forms.Field]:
         fields[f"options_{letter}"] = forms.CharField(
             label=_("Options"), required=False, max_length=500, widget=example
         )
-    fields[f"options_{LETTERS[-1]}"].help_text = "<br>".join(
-        f"{name}: {', '.join(options_of(name))}" for name in BUILT_IN if options_of(name)
-    )
     return fields
 
 
@@ -73,7 +71,10 @@ class ExperimentAdmin(Section):
         "Each session gets one arm at random, and keeps it. An experiment starts when you save it."
     )
     form = type("ExperimentForm", (ArmsForm,), _arm_fields())
-    fields = ["name", *((f"arm_{letter}", f"options_{letter}") for letter in LETTERS)]
+    fieldsets = [
+        (None, {"fields": ["name", *((f"arm_{letter}", f"options_{letter}") for letter in LETTERS)]}),
+        (_("Options"), {"fields": [], "description": OPTIONS}),
+    ]
     list_display = ["name", "arm_names", "started", "ended", "is_running"]
 
     def get_urls(self) -> list[URLPattern]:

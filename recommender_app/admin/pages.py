@@ -67,7 +67,7 @@ class PageAdmin(Section):
         "The catalogue, filled by the crawl under Jobs. The figures are of the last 30 days with views."
     )
     change_form_template = "admin/recommender_app/page.html"
-    list_display = ["name", "views", "shown", "clicks", "initial_interest", "left_out"]
+    list_display = ["name", "views", "shown", "clicks", "initial_interest"]
     list_filter = [
         TopFilter,
         "status",
@@ -140,8 +140,11 @@ class PageAdmin(Section):
             set_withdrawn(Page.objects.filter(pk=obj.pk), obj.withdrawn)
 
     @admin.display(description=_("title"), ordering="title")
-    def name(self, page: Page) -> str:
-        return format_html('{}<span class="kijk-address">{}</span>', page.title, readable(page.path))
+    def name(self, page: Any) -> str:
+        markup = '{}<span class="kijk-address">{}</span>'
+        if page.facts.left_out:
+            markup += '<span class="kijk-badge failed">{}</span>'
+        return format_html(markup, page.title, readable(page.path), page.facts.left_out)
 
     @admin.display(description=_("address"), ordering="path")
     def address(self, page: Page) -> str:
@@ -166,10 +169,6 @@ class PageAdmin(Section):
     @admin.display(description=_("initial interest"))
     def initial_interest(self, page: Any) -> str:
         return number(page.facts.initial_interest, 4)
-
-    @admin.display(description=_("left out because"))
-    def left_out(self, page: Any) -> str:
-        return str(page.facts.left_out)
 
     @admin.action(description=_("Push the selected pages"), permissions=["push"])
     def push(self, request: HttpRequest, pages: QuerySet[Page]) -> None:
