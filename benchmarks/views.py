@@ -23,7 +23,7 @@ VISITORS = 5  # a round of 100 views is one batch
 WARM_UP = 50  # visitors
 PEERS = {
     "django-request": "FULL",
-    "the same, unsynced": "NORMAL",
+    "the same unsynced": "NORMAL",
 }  # FULL is SQLite's default
 TRACKERS = {"plain": [], **{peer: ["request.middleware.RequestMiddleware"] for peer in PEERS}}
 OURS = ["blend, script", "blend, inline", "exploratory, script", "exploratory, inline"]

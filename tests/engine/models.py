@@ -28,7 +28,12 @@ def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None,
     groups = np.array(groups or [0] * size, np.int32)
     names = Strings.of(f"/{page}/" for page in ids)
     pages = Pages(
-        ids, names, names, groups, link_rows(targets(links), targets(menus), groups), np.append(ids, -1)
+        ids,
+        names,
+        names,
+        groups,
+        link_rows(targets(links), targets(menus), groups),
+        np.append(ids, np.int32(-1)),
     )
     catalogue = Catalogue(pages, Addresses(ids.astype(np.int64), ids), np.array(newcomers, np.int32))
     texts = texts or [f"topic{page % 3} page{page}" for page in ids]
