@@ -15,7 +15,7 @@ from recommender_app.importing.pages import PageFinder
 from recommender_app.importing.report import ImportReport, outline
 from recommender_app.reporting import JobError, Progress
 
-BLOCKS_PER_BATCH = 64
+BLOCKS_PER_BATCH = 32
 # With fewer views than this, one keen reader would pass for a proxy.
 ENOUGH_VIEWS, ENOUGH_IN_ONE_FILE = 50, 1000
 SCHEMA = pl.Schema(
