@@ -1,4 +1,4 @@
-"""Each screen of the admin: the slowest of three loads, once the count job has run."""
+"""Each screen of the admin: the slowest of three loads, each of which has to count the last day's views."""
 
 import time
 from dataclasses import replace
@@ -24,13 +24,16 @@ def run(projects: Projects) -> None:
 def _measure() -> dict[str, float]:
     from django.contrib.auth.models import User
 
-    from recommender_app.models import Block, Pin, Push
+    from recommender_app.models import Block, Day, Pin, Push
 
     command("migrate")
     client = Client()
     client.force_login(User.objects.get_or_create(username="webmaster", is_staff=True, is_superuser=True)[0])
 
+    client.get("/admin/")  # a process's first request imports the project
+
     def load(address: str) -> float:
+        Day.objects.filter(date=Day.objects.latest("date").date).update(counted=0)
         start = time.perf_counter()
         assert client.get(f"/admin/recommender_app/{address}").status_code == 200
         return time.perf_counter() - start

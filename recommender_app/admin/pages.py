@@ -20,7 +20,7 @@ from recommender_app.serving.tips import current_snapshot
 from recommender_app.templatetags.recommender_admin import number
 
 TOP = 100
-LARGEST_SECTIONS = 30
+MOST_VALUES = 30
 MOST_FORECASTS = 3  # each takes seconds
 
 
@@ -50,16 +50,32 @@ class PushedFilter(admin.SimpleListFilter):
         return queryset.filter(push__isnull=self.value() == "no") if self.value() else queryset
 
 
-class SectionFilter(admin.SimpleListFilter):
-    title = _("section")
-    parameter_name = "section"
+class ValueFilter(admin.SimpleListFilter):
+    """A field's commonest values, read from its index. Django's own filter reads every page."""
+
+    parameter_name: str
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        sections = Page.objects.exclude(section="").values_list("section").annotate(size=Count("pk"))
-        return sorted((name, name) for name, _ in sections.order_by("-size")[:LARGEST_SECTIONS])
+        field = self.parameter_name
+        values = Page.objects.exclude(**{field: ""}).values_list(field).annotate(size=Count("pk"))
+        commonest = {value for value, _ in values.order_by("-size")[:MOST_VALUES]}
+        choices = sorted(filter(None, commonest | {self.value()}))
+        return [(value, value) for value in choices] if self.value() or len(choices) > 1 else []
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Page]) -> QuerySet[Page]:
-        return queryset.filter(section=self.value()) if self.value() else queryset
+        return queryset.filter(**{self.parameter_name: self.value()}) if self.value() else queryset
+
+
+class SectionFilter(ValueFilter):
+    title, parameter_name = _("section"), "section"
+
+
+class LanguageFilter(ValueFilter):
+    title, parameter_name = _("language"), "language"
+
+
+class SiteFilter(ValueFilter):
+    title, parameter_name = _("site"), "site"
 
 
 class PageAdmin(Section):
@@ -74,8 +90,8 @@ class PageAdmin(Section):
         "withdrawn",
         PushedFilter,
         SectionFilter,
-        "language",
-        "site",
+        LanguageFilter,
+        SiteFilter,
     ]
     list_per_page = 50
     show_full_result_count = False

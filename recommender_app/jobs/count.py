@@ -19,6 +19,8 @@ LINGERING = 2 * 3600 * 1000  # how long a session is followed past the end of it
 # What a screen of the admin does itself. The rest is for the job.
 SCREEN_SECONDS = 0.2
 SCREEN_VIEWS = 60_000
+# A screen does not count so busy a day again so soon.
+BUSY_VIEWS, FRESH = 5000, 60 * 1000
 
 
 def count(progress: Progress = silent, before: int = END_OF_TIME) -> str:
@@ -36,7 +38,7 @@ def catch_up(first: date) -> bool:
     """Counts what can be counted at once, newest first. Returns whether that was all."""
     deadline, stored, is_complete = time.monotonic() + SCREEN_SECONDS, _stored(), True
     for day in _days_with_views(first, stored):
-        if day in stored and _is_final(stored[day]):
+        if day in stored and (_is_final(stored[day]) or _is_busy_and_fresh(stored[day])):
             continue
         if time.monotonic() > deadline:
             return False
@@ -89,6 +91,10 @@ def _days_with_views(first: date, known: dict[date, Day], before: int = END_OF_T
 
 def _is_final(day: Day) -> bool:
     return day.counted > bounds(day.date)[1] + LINGERING
+
+
+def _is_busy_and_fresh(day: Day) -> bool:
+    return day.views >= BUSY_VIEWS and day.counted > time.time() * 1000 - FRESH
 
 
 def _recount(day: date, views: int, stored: Day | None) -> bool:

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from recommender_app import recommend, withdraw
 from recommender_app.jobs import uploads
-from recommender_app.models import Blob, Build, Evaluation, Job, State, View
+from recommender_app.models import Blob, Build, Evaluation, Job, Page, State, View
 from tests.admin.conftest import ADMIN, id_of
 from tests.helpers import BROWSER, Visitor, run, tips_in
 
@@ -157,3 +157,14 @@ def test_offline_test_leads_to_an_experiment(admin_client, learn):
     assert [(row["strategy"], row["size"]) for row in page.context["rows"]] == [("blend", 2), ("popular", 2)]
     form = admin_client.get(f"{ADMIN}experiment/add/", {"arm": ["blend", "exploratory:selection=greedy"]})
     assert form.context["adminform"].form.initial["options_B"] == "selection=greedy"
+
+
+def test_pages_are_filtered_by_language_where_there_are_several(admin_client, learn):
+    learn(["/a/", "/b/"])
+    Page.objects.update(language="nl")
+    assert "?language=nl" not in admin_client.get(f"{ADMIN}page/").text
+    Page.objects.filter(path="/b/").update(language="en")
+    assert "?language=nl" in admin_client.get(f"{ADMIN}page/").text
+    for language, paths in [("en", ["/b/"]), ("fr", [])]:
+        listing = admin_client.get(f"{ADMIN}page/", {"language": language}).context["cl"]
+        assert [page.path for page in listing.result_list] == paths

@@ -67,3 +67,13 @@ def test_part_of_a_day_that_is_too_busy_to_read_is_left_out(add, monkeypatch):
     assert Traffic.between(start, start + 10**9).total("views") == 2
     monkeypatch.setattr(count, "SCREEN_VIEWS", 1)
     assert Traffic.between(start, start + 10**9).total("views") == 0
+
+
+def test_screens_count_a_busy_day_at_most_once_a_minute(add, monkeypatch):
+    monkeypatch.setattr(count, "BUSY_VIEWS", 2)
+    now, totals = int(datetime.now(UTC).timestamp() * 1000), []
+    for key in range(3):
+        View.insert([ViewRow(1, key, now, 1)])
+        totals.append(Traffic.latest().total("views"))
+    Day.objects.update(counted=now - count.FRESH)
+    assert [*totals, Traffic.latest().total("views")] == [1, 2, 2, 3]
