@@ -11,7 +11,7 @@ from recommender_app.engine.model import Network
 
 HIDDEN = 24
 BATCH = 128
-EPOCHS = 2
+EPOCHS = 4
 FEWEST_STEPS = 300
 LEARNING_RATE = 0.01
 WEIGHT_DECAY = 20.0
