@@ -138,14 +138,14 @@ def test_single_page_app_reports_route_changes(bare_host, static_site, chromium)
 
 def test_late_slot_gets_its_box_and_a_rewritten_query_is_no_view(bare_host, static_site, chromium):
     slot = "document.querySelector('main').innerHTML = '<div data-kijkook></div>'"
-    static_site["/h/"] = (
+    static_site["/h/?utm_source=x"] = (
         f'<head><script src="{bare_host.origin}/recommender/embed.js" data-count="2"></script></head>'
         f"<main></main><script>setTimeout(() => {slot}, 400)</script>"
     )
     page = chromium.new_context(base_url=static_site.origin, user_agent=BROWSER).new_page()
     page.goto("/h/?utm_source=x")
     shows(page, "/a/", "/b/")
-    for query in ["", "?q=a", "?q=ab"]:
+    for query in ["?q=a", "?q=ab", ""]:
         page.evaluate(f"history.replaceState(null, '', '/h/{query}'); {slot}")
         shows(page, "/a/", "/b/")
         page.wait_for_timeout(200)
