@@ -19,6 +19,7 @@ from recommender_app.conf import cached_per_settings, conf
 
 LONGEST_ADDRESS = 2000
 UNESCAPED = "/:@&+$,;=!*'()"
+PLAIN_PATH = re.compile(r"/(?!/)[\w/.~-]*", re.ASCII)  # what no step of parsing would change
 CAMPAIGN_PARAMETER = re.compile(r"(utm|mtm|pk|mc|gad)_\w+|\w+clid|[gw]braid|_g[al]|srsltid")
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
@@ -82,6 +83,9 @@ def parse(url: str, site: str | None = None) -> Address | None:
 
 @cached_per_settings(8192)
 def _parse(url: str, site: str | None) -> Address | None:
+    site = first_site() if site is None else site
+    if site in sites() and len(url) <= LONGEST_ADDRESS and PLAIN_PATH.fullmatch(url):
+        return Address(site, url, hash63(url))
     try:
         parts = urlsplit(url.strip())
         path = clean_path(parts.path or ("/" if parts.netloc else "")) + _clean_query(parts.query)
@@ -89,8 +93,6 @@ def _parse(url: str, site: str | None) -> Address | None:
         return None
     if parts.netloc and conf().SITES:
         site = _host(parts)
-    elif site is None:
-        site = first_site()
     # In an href, a path that starts with two slashes would name another host.
     if not path.startswith("/") or path.startswith("//") or "%00" in path or len(path) > LONGEST_ADDRESS:
         return None

@@ -72,3 +72,12 @@ def test_any_text_gives_nothing_or_a_stable_path_that_is_safe_in_an_href(configu
             assert parse(address.path) == address
             assert not address.path.startswith("//")
             assert not set(address.path) & set('\\"< \t#')
+
+
+def test_plain_path_gives_the_same_address_as_with_a_fragment():
+    dice = random.Random(2)
+    for _ in range(3000):
+        path = "".join(dice.choices("////..aZ9_~-é%\n", k=dice.randint(1, 6)))
+        assert parse(path) == parse(f"{path}#top")
+    assert parse("/" + "a" * 2000) is None
+    assert parse("/a/", "elsewhere.example") is None
