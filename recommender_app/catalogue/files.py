@@ -9,8 +9,6 @@ from io import BufferedReader, StringIO, TextIOWrapper
 from pathlib import Path
 from typing import cast
 
-import numpy as np
-
 from recommender_app.reporting import JobError
 
 STANDARD_INPUT = Path("-")
@@ -25,8 +23,7 @@ def blocks(path: Path, longest: int, errors: str = "strict") -> Iterator[str]:
             if (start := _start_of_long_line(block, longest)) is not None:
                 number = lines_before + block.count("\n", 0, start) + 1
                 raise JobError(f"{path}, line {number}: longer than the limit of {longest:,} characters.")
-            # Five times as fast as str.count.
-            lines_before += int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
+            lines_before += block.count("\n")
             yield block
 
 
