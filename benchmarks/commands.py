@@ -31,13 +31,18 @@ def run(projects: Projects) -> None:
                 f"import of {CSV_VIEWS:,} CSV rows": _seconds(
                     empty, "recommender_import", views, BENCH_SITE=origin
                 ),
+                "update, after those": _seconds(empty, "recommender_update", BENCH_SITE=origin),
                 "import --pages, unchanged": _seconds(project, "recommender_import", "--pages", pages),
                 "evaluate": _seconds(project, "recommender_evaluate"),
                 "prune, nothing due": _seconds(project, "recommender_prune"),
             }.items():
                 row(f"{work}, {name}", seconds, "manage.py check", start_up, "s")
     row(
-        "update, 60 pages", _seconds(projects.small(), "recommender_update"), "manage.py check", start_up, "s"
+        "rebuild, 60 pages",
+        _seconds(projects.small(), "recommender_rebuild"),
+        "manage.py check",
+        start_up,
+        "s",
     )
 
 
