@@ -35,14 +35,16 @@ def sum_up(views: Table, start: int, end: int) -> Sums:
     opens[1:] = (np.diff(views["session"]) != 0) | (np.diff(views["time"]) > SESSION_GAP * 1000)
     inside = (start <= views["time"]) & (views["time"] < end)
     own = views[inside]
-    in_own_session = inside[opens][np.cumsum(opens) - 1]
+    opener = np.flatnonzero(opens)[np.cumsum(opens) - 1]
+    # A session that was under way when its experiment began clicks on boxes that are not its arm's.
+    takes_part = inside[opener] & (views["arm"] != 0) & (views["arm"] == views["arm"][opener])
     return Sums(
         views=len(own),
         sessions=int(np.count_nonzero(opens & inside)),
         boxes=int(np.count_nonzero(own["shown"])),
         clicks=int(np.count_nonzero(own["clicked"])),
         pages=_by_page(own),
-        arms=_by_arm(views[in_own_session & (views["arm"] != 0)]),
+        arms=_by_arm(views[takes_part]),
     )
 
 

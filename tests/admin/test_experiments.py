@@ -53,6 +53,25 @@ def test_session_keeps_its_arm_and_the_page_gives_nothing_away(admin_client, syn
     assert all(Visitor().open("/h/") for _ in range(10))
 
 
+@pytest.mark.parametrize("follows_another", [False, True])
+def test_session_that_was_under_way_takes_no_part(admin_client, sync, delivery, follows_another):
+    if follows_another:
+        begin(admin_client, "popular", "popular")
+    sync()
+    early = Visitor()
+    tip = early.open("/h/")[0]
+    for earlier in Experiment.objects.all():
+        admin_client.post(f"{EXPERIMENTS}{earlier.pk}/stop/")
+    begin(admin_client, "popular", "none")
+    sync()
+    early.open(tip, referrer="/h/")
+    Visitor().open("/h/")
+    sync()
+    assert sum(view.clicked for view in live_views()) == 1
+    samples = Report.of(Experiment.objects.get(ended=None)).samples("clicking")
+    assert (sum(one.size for one in samples), sum(one.total for one in samples)) == (1, 0)
+
+
 def test_one_experiment_at_a_time_and_two_arms_at_least(admin_client, new):
     assert "two or more arms" in begin(admin_client, "blend").text
     assert "needs its map" in begin(admin_client, "blend", "clusters").text
