@@ -49,8 +49,9 @@ class Week:
     def reads(self, text):
         self.admin.locator("main").get_by_text(text).first.wait_for()
 
-    def reads_after_reloading(self, text):
-        eventually(lambda: self.admin.reload() and text in self.admin.locator("main").inner_text())
+    def has_after_reloading(self, text):
+        self.admin.reload()
+        return text in self.admin.locator("main").inner_text()
 
     def box(self, url="/a/"):
         page = self.window()
@@ -74,7 +75,7 @@ def set_up(week):
     week.press("Rebuild the model")
     week.reads("The model was built")
     eventually(week.box)
-    week.reads_after_reloading("Views are arriving")
+    eventually(lambda: week.has_after_reloading("Views are arriving"))
 
 
 def import_past_views(week):
@@ -127,21 +128,24 @@ def try_offline(week):
     assert week.admin.evaluate("Chart.getChart(document.querySelector('canvas')).data.labels[0]") == "blend"
 
 
+def readers_come(host):
+    """Readers of /e/ want /h/, which only blend knows."""
+    visitor = host.visitor()
+    page = visitor.get("/e/").text
+    for _ in range(20):
+        visitor.cookies.clear()
+        if tips_in(visitor.post(ENDPOINT, json=report_for(page, "/e/")).json()["boxes"][0])[0] == "/h/":
+            visitor.post(ENDPOINT, json=report_for(page, "/h/", referrer="/e/"))
+
+
 def experiment(week):
     for name in ("blend", "popular"):
         week.admin.get_by_role("checkbox", name=name).check()
     week.press("Start an experiment with these")
     week.press("Save")
     week.reads("Not enough data")
-    eventually(lambda: all("recommender-reserved" in week.host.visitor().get("/a/").text for _ in range(8)))
-    # Readers of /e/ want /h/, which only blend knows.
-    visitor = week.host.visitor()
-    page = visitor.get("/e/").text
-    for _ in range(200):
-        visitor.cookies.clear()
-        if tips_in(visitor.post(ENDPOINT, json=report_for(page, "/e/")).json()["boxes"][0])[0] == "/h/":
-            visitor.post(ENDPOINT, json=report_for(page, "/h/", referrer="/e/"))
-    week.reads_after_reloading("blend wins")
+    # Each worker hears of the experiment in its own time, so no fixed number of visitors is sure to do.
+    eventually(lambda: readers_come(week.host) or week.has_after_reloading("blend wins"), 60)
     week.press("Stop, and make this the default")
     week.reads("The default strategy is now blend")
 
