@@ -80,7 +80,7 @@ def test_redis_stops_and_the_celery_worker_is_killed_mid_rebuild(host):
     worker = host.start_celery()
     with load(host) as served, host.locked("blob"):
         host.send("rebuild")
-        eventually(host.rebuilds, 60)
+        eventually(lambda: [status for status, _ in host.rebuilds()] == ["running"], 60)
         kill_all(host.redis)
         serves_more(served)
         kill_all(worker)
