@@ -150,3 +150,13 @@ def children_of(process):
 def kill_all(process):
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
+    # A killed child looks alive until init collects it, which some inits do only every few seconds.
+    eventually(lambda: _is_empty(process.pid))
+
+
+def _is_empty(group):
+    try:
+        os.killpg(group, 0)
+    except ProcessLookupError:
+        return True
+    return False
