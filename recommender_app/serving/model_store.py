@@ -4,7 +4,6 @@ import mmap
 import os
 import stat
 import tempfile
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -52,7 +51,7 @@ def load(build: Build) -> Model:
     path = _private_directory() / f"{blob.digest}.model"
     if not path.exists():
         _download(blob, path)
-        _remove_stale_files(path.parent)
+        _remove_files_older_than(path)
     with path.open("rb") as file:
         return unpack(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), Model)
 
@@ -83,9 +82,11 @@ def _private_directory() -> Path:
     return directory
 
 
-def _remove_stale_files(directory: Path) -> None:
+def _remove_files_older_than(newest: Path) -> None:
+    # By the folder's own clock, which on a network mount may differ from this host's.
+    stale = newest.stat().st_mtime - STALE_FILE_SECONDS
     # A worker that still maps a removed file keeps its memory.
-    for path in directory.glob("*.model"):
+    for path in newest.parent.glob("*.model"):
         with suppress(OSError):
-            if time.time() - path.stat().st_mtime > STALE_FILE_SECONDS:
+            if path.stat().st_mtime < stale:
                 path.unlink()

@@ -1,4 +1,6 @@
+import os
 import stat
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -61,6 +63,18 @@ def test_model_file_is_private_and_named_by_its_content(learned, tmp_path):
     path.parent.chmod(0o777)
     with pytest.raises(PermissionError):
         model_store.load(State.read().live)
+
+
+def test_old_model_files_go_by_the_folders_own_clock(learned, tmp_path, monkeypatch):
+    live = State.read().live
+    model_store.load(live)
+    [path] = tmp_path.glob("*/*.model")
+    os.utime(path.rename(path.with_stem("old")), (0, 0))
+    path.with_stem("recent").touch()
+    tomorrow = time.time() + 86_400
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    model_store.load(live)
+    assert {file.stem for file in path.parent.iterdir()} == {path.stem, "recent"}
 
 
 def test_damaged_model_is_refused(learned):
