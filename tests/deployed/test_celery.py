@@ -103,9 +103,10 @@ def test_beat_schedule_names_a_task():
 
 def test_admin_starts_jobs_through_celery_and_says_when_redis_is_down(host):
     launch = "import tests.host.celery; from recommender_app.launching import launch; launch('prune')"
+    host.configure(RETENTION_DAYS=None)  # the host's views have a fixed date
     host.start_celery()
     host.manage("shell", "-c", launch)
-    eventually(lambda: "Pruned" in host.log, 60)
+    eventually(lambda: "Pruned 0 views" in host.log, 60)
     kill_all(host.redis)
     host.manage("shell", "-c", launch)
     jobs = host.sql("SELECT status, summary FROM recommender_app_job WHERE kind = 'prune' ORDER BY id")

@@ -144,8 +144,9 @@ def experiment(week):
     week.press("Start an experiment with these")
     week.press("Save")
     week.reads("Not enough data")
+    eventually(lambda: all("recommender-reserved" in week.host.visitor().get("/a/").text for _ in range(8)))
     # Each worker hears of the experiment in its own time, so no fixed number of visitors is sure to do.
-    eventually(lambda: readers_come(week.host) or week.has_after_reloading("blend wins"), 60)
+    eventually(lambda: readers_come(week.host) or week.has_after_reloading("blend wins"))
     week.press("Stop, and make this the default")
     week.reads("The default strategy is now blend")
 
