@@ -51,7 +51,7 @@ def load(build: Build) -> Model:
     path = _private_directory() / f"{blob.digest}.model"
     if not path.exists():
         _download(blob, path)
-        _remove_files_older_than(path)
+        _remove_stale_files(path)
     with path.open("rb") as file:
         return unpack(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), Model)
 
@@ -82,7 +82,7 @@ def _private_directory() -> Path:
     return directory
 
 
-def _remove_files_older_than(newest: Path) -> None:
+def _remove_stale_files(newest: Path) -> None:
     # By the folder's own clock, which on a network mount may differ from this host's.
     stale = newest.stat().st_mtime - STALE_FILE_SECONDS
     # A worker that still maps a removed file keeps its memory.
