@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -21,7 +22,7 @@ class Rows:
     values: NDArray[Any]
 
     def row(self, index: int) -> tuple[Ints, NDArray[Any]]:
-        start, end = self.starts[index : index + 2].tolist()
+        start, end = self.starts.item(index), self.starts.item(index + 1)
         return self.columns[start:end], self.values[start:end]
 
 
@@ -36,8 +37,12 @@ class Strings:
         return cls(starts_of([len(item) for item in encoded]), np.frombuffer(b"".join(encoded), np.uint8))
 
     def __getitem__(self, index: int) -> str:
-        start, end = self.starts[index : index + 2].tolist()
-        return self.utf8[start:end].tobytes().decode()
+        starts, utf8 = self._views
+        return str(utf8[starts[index] : starts[index + 1]], "utf-8")
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, memoryview]:
+        return self.starts.data, self.utf8.data  # twice as quick to index
 
 
 def starts_of(lengths: Ints | list[int]) -> Ints:

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recommender_app.engine.arrays import Floats, Ints, Rows, Strings
+from recommender_app.engine.evidence import context_key
 
 NOWHERE = -1
 LONGEST_TRAIL = 20
+MOST_PUSHES = 1000  # every box weighs them all
+MOST_CANDIDATES = MOST_PUSHES + 200
 SESSION_GAP = 30 * 60  # seconds of silence that end a session
 BEHAVIOUR_STEPS = 6  # the H of Velásquez and Palade
 
@@ -79,14 +83,28 @@ class Evidence:
     page_words: Ints
     vectors: Floats  # from text and links
 
+    @cached_property
+    def contexts(self) -> tuple[memoryview, memoryview]:
+        """The keys, and where each current page's keys start. A memoryview gives plain numbers quickly."""
+        size = len(self.page_words)
+        starts = self.context_keys.searchsorted(context_key(0, 0, np.arange(size + 1), size))
+        return self.context_keys.data, starts.astype(np.int32).data
+
 
 @dataclass(frozen=True)
 class Network:
-    """Scores are max(evidence @ first, floor) @ second. The last unit has no floor, so it is linear."""
-
     first: Floats
-    floor: Floats
+    floor: Floats  # the last unit has none, so it is linear
     second: Floats
+
+    def interest(self, evidence: Floats) -> Floats:
+        """The logarithm of each candidate's chance of being wanted, up to a constant."""
+        scores: Floats = np.maximum(evidence.dot(self.first), self._floors[: len(evidence)]).dot(self.second)
+        return scores
+
+    @cached_property
+    def _floors(self) -> Floats:
+        return np.tile(self.floor, (MOST_CANDIDATES, 1))  # twice as fast as broadcasting
 
 
 @dataclass(frozen=True)

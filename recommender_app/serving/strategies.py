@@ -61,6 +61,7 @@ def known_names() -> list[str]:
     return list(dict.fromkeys([*BUILT_IN, base_name(conf().STRATEGY), *conf().STRATEGY_OPTIONS]))
 
 
+@cached_per_settings(64)
 def needs_map(name: str | None) -> bool:
     return base_name(name or conf().STRATEGY) == "clusters"
 

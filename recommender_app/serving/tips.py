@@ -2,7 +2,6 @@
 
 from asyncio import get_running_loop
 from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from django.utils.translation import get_language, gettext, gettext_noop, override
@@ -51,11 +50,13 @@ def recommend(urls: Sequence[str], count: int = 3, strategy: str | None = None) 
     snapshot = current_snapshot()
     if not snapshot or not snapshot.loaded:
         return []
-    pages = list(map(snapshot.index_at, urls))
-    if not pages or pages[-1] == NOWHERE:
+    pages, page, last = [], NOWHERE, NOWHERE
+    for page in map(snapshot.index_at, urls):
+        if page != NOWHERE and page != last:
+            pages.append(last := page)
+    if page == NOWHERE:
         return []
-    pages = [page for page, _ in groupby(page for page in pages if page != NOWHERE)]
-    if not snapshot.loaded.model.clusters.is_built and needs_map(strategy or snapshot.strategy):
+    if needs_map(strategy or snapshot.strategy) and not snapshot.loaded.model.clusters.is_built:
         _train_map(snapshot.loaded)
     return describe(snapshot, picks_for(snapshot, Trail(pages[-LONGEST_TRAIL:]), count, strategy))
 
@@ -78,7 +79,8 @@ def describe(snapshot: Snapshot, picks: Sequence[Pick], language: str | None = N
             reason = _reason(Why.INTEREST, language)
         else:
             reason = _reason(why, language) % {"page": label(source)[1]}
-        tips.append(Tip(*label(page), reason))
+        path, title = label(page)
+        tips.append(Tip(path, title, reason))
     return tips
 
 

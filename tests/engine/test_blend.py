@@ -99,7 +99,7 @@ def test_looked_up_landing_box_equals_the_computed_one(count):
     model = model_of(SIZE, amid_noise([]), links={0: [1, 2]})
     rules = rules_of(model)
     for page in range(SIZE):
-        computed = rank(model.blending, [page], rules.allowed(model, page), rules, count)
+        computed = rank(model.blending, model.pages, [page], rules, count)
         assert tips(model, [page], count) == [tip for tip, _ in computed]
 
 

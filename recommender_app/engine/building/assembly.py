@@ -61,7 +61,7 @@ def build_model(
 def _landing(blending: Blending, pages: Pages) -> Neighbours:
     rules, boxes = Rules(np.zeros(len(pages), bool)), []
     for page in range(len(pages)):
-        ranked = rank(blending, [page], rules.allowed_after(pages, [page]), rules, LANDING_TIPS)
+        ranked = rank(blending, pages, [page], rules, LANDING_TIPS)
         boxes.append(ranked + [(page, 0)] * (LANDING_TIPS - len(ranked)))
     table = np.array(boxes, np.int32)
     return Neighbours(table[:, :, 0].copy(), table[:, :, 1].astype(np.uint8))

@@ -10,7 +10,7 @@ from recommender_app.engine.building.network import Example
 from recommender_app.engine.building.rates import Rates
 from recommender_app.engine.building.sessions import Sessions
 from recommender_app.engine.building.tables import evidence_tables
-from recommender_app.engine.evidence import gather
+from recommender_app.engine.gathering import gather
 from recommender_app.engine.model import Pages
 from recommender_app.engine.replay import moments
 from recommender_app.engine.strategies import Rules
@@ -45,10 +45,9 @@ def _examples_in(held_out: Sessions, others: Sessions, rates: Rates, pages: Page
     known = evidence_tables(rates, others, np.unique(held_out.pages))
     rules = Rules(np.zeros(len(pages), bool))
     for trail, wanted in moments(held_out, pages):
-        candidates, evidence, rows, is_void = gather(known, trail, rules.allowed_after(pages, trail))
+        candidates, evidence, rows = gather(known, trail, *rules.limits(pages, trail[-1]))
         worth = np.zeros(len(candidates), np.float32)
         worth.put(rows.take(wanted), 1)
         worth[rows[wanted[0]]] = NEXT_PAGE_WORTH
         if np.count_nonzero(worth[1:]):
-            real = (~is_void).nonzero()[0][1:]
-            yield Example(evidence.take(real, 0), worth.take(real))
+            yield Example(evidence[1:], worth[1:])

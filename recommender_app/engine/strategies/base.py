@@ -8,10 +8,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from recommender_app.engine.arrays import Bools, Floats
-from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE, Model, Pages
-
-MOST_PUSHES = 1000  # every box weighs them all
+from recommender_app.engine.arrays import Bools, Floats, Ints
+from recommender_app.engine.model import LONGEST_TRAIL, MOST_PUSHES, NOWHERE, Model, Pages
 
 
 class Trail(NamedTuple):
@@ -71,14 +69,19 @@ class Rules:
         return self.allowed_after(model.pages, trail.pages)
 
     def allowed_after(self, pages: Pages, visited: Sequence[int]) -> Bools:
-        group = pages.groups.item(visited[-1])
-        if group not in self._unblocked:
-            self._unblocked[group] = (pages.groups == group) & ~self.blocked
-        allowed = self._unblocked[group].copy()
-        linked, from_menu = pages.links.row(visited[-1])
-        allowed.put(linked[~from_menu] if self.menus_open else linked, False)
+        unblocked, linked = self.limits(pages, visited[-1])
+        allowed = unblocked.copy()
+        allowed.put(linked, False)
         allowed.put(visited, False)
         return allowed
+
+    def limits(self, pages: Pages, current: int) -> tuple[Bools, Ints]:
+        """A shared mask of the unblocked pages in the current page's group, and that page's links."""
+        group = pages.groups.item(current)
+        if group not in self._unblocked:
+            self._unblocked[group] = (pages.groups == group) & ~self.blocked
+        linked, from_menu = pages.links.row(current)
+        return self._unblocked[group], linked[~from_menu] if self.menus_open else linked
 
     def pushed(self, interest: Floats, unit: float = 1.0) -> Floats:
         """A copy of `interest` with the pushes added."""

@@ -1,13 +1,14 @@
 """The default strategy: an interest that is learned from usage, text and links, and then spread."""
 
 from dataclasses import dataclass, replace
-from operator import itemgetter, mul
+from math import inf
 
 import numpy as np
 
-from recommender_app.engine.arrays import Bools, Ints, best
-from recommender_app.engine.evidence import COLUMNS, gather, interest
-from recommender_app.engine.model import NOWHERE, Blending, Model
+from recommender_app.engine.arrays import best
+from recommender_app.engine.evidence import COLUMNS, by_column
+from recommender_app.engine.gathering import gather
+from recommender_app.engine.model import NOWHERE, Blending, Model, Pages
 from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
 from recommender_app.engine.strategies.manual import hand_picked
 
@@ -25,9 +26,10 @@ NAMEABLE = {
     "previous.later": (0.85, Why.READ_AFTER, -2),
     "trail.closeness": (0.6, Why.INTEREST, None),
 }
-NAMEABLE_BYTES = itemgetter(*(COLUMNS[name] for name in NAMEABLE))
-REASON_WEIGHTS = [weight for weight, _, _ in NAMEABLE.values()]
 REASONS = [*((why, step) for _, why, step in NAMEABLE.values()), (Why.VARIETY, None)]
+REASON_WEIGHTS = by_column({name: weight for name, (weight, _, _) in NAMEABLE.items()})
+# Without any nameable evidence column 0 wins, and that has no name.
+REASON_BY_COLUMN = {0: len(NAMEABLE)} | {COLUMNS[name]: reason for reason, name in enumerate(NAMEABLE)}
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,7 @@ class Blend:
         chosen = hand_picked(trail, rules, 1) if trail.handed or pages[-1] in rules.related else {}
         ranked = [] if chosen else _looked_up(model.blending, pages, rules, count)
         if not ranked:
-            allowed = rules.allowed_after(model.pages, pages)
-            ranked = rank(model.blending, pages, allowed, _with_lifts(rules, chosen), count)
+            ranked = rank(model.blending, model.pages, pages, _with_lifts(rules, chosen), count)
         picks = []
         for page, reason in ranked:
             why, step = (chosen[page][1], None) if page in chosen else REASONS[reason]
@@ -53,23 +54,25 @@ class Blend:
 
 
 def rank(
-    blending: Blending, pages: list[int], allowed: Bools, rules: Rules, count: int
+    blending: Blending, pages: Pages, trail: list[int], rules: Rules, count: int
 ) -> list[tuple[int, int]]:
     """The best candidates, each with the number of its reason."""
-    candidates, evidence, rows, is_void = gather(blending.evidence, pages, allowed, rules.pushed_pages)
-    scores = interest(blending.network, evidence)
+    unblocked, linked = rules.limits(pages, trail[-1])
+    candidates, packed, rows = gather(blending.evidence, trail, unblocked, linked, rules.pushed_pages)
+    evidence = packed.astype(np.float32)
+    scores = blending.network.interest(evidence)
     if rules.pushes:
         # A page without evidence starts as an average candidate, or no sensible push could lift it.
         pushed = rows.take(rules.pushed_pages)
-        scores[pushed] = np.maximum(scores.take(pushed), scores[~is_void].mean()) + rules.push_strengths
-    scores[is_void] = scores[0] = -np.inf
+        scores[pushed] = np.maximum(scores[pushed], scores.mean()) + rules.push_strengths
+    scores[0] = -inf
     ranked: list[tuple[int, int]] = []
-    while scores.item(row := scores.argmax()) > -np.inf:
-        ranked.append((page := candidates.item(row), _strongest_reason(evidence[row])))
+    while scores.item(row := scores.argmax()) > -inf:
+        page = candidates.item(row)
+        ranked.append((page, REASON_BY_COLUMN[(evidence[row] * REASON_WEIGHTS).argmax()]))
         if len(ranked) >= count:
             break
-        overlapping = rows.take(blending.overlap.pages[page])
-        scores.put(overlapping, scores.take(overlapping) - blending.overlap.values[page])
+        scores[rows.take(blending.overlap.pages[page])] -= blending.overlap.values[page]
     return ranked
 
 
@@ -81,11 +84,6 @@ def _with_lifts(rules: Rules, chosen: dict[int, tuple[float, str]]) -> Rules:
     for page, (weight, _) in chosen.items():
         pushes[page] = pushes.get(page, 0) + HAND_PICKED_STRENGTH * weight
     return replace(rules, pushes=pushes)
-
-
-def _strongest_reason(evidence: Ints) -> int:
-    strengths = list(map(mul, NAMEABLE_BYTES(evidence.tobytes()), REASON_WEIGHTS))
-    return strengths.index(strongest) if (strongest := max(strengths)) else len(NAMEABLE)
 
 
 def _looked_up(blending: Blending, pages: list[int], rules: Rules, count: int) -> list[tuple[int, int]]:
