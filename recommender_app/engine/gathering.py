@@ -1,7 +1,7 @@
 """The candidates for one trail and the evidence on each. Serving and training both get them here.
 
 The time goes into the number of NumPy calls and their conversions, and hardly into sizes. So operands have
-one type and shape, and indexes are `intp`.
+one type and shape, indexes are `intp`, and constants are arrays.
 """
 
 from bisect import bisect_left
@@ -29,9 +29,9 @@ EARLIER_WORD, CONTEXT_WORD, PAGE_WORD = (
 )
 LIKENESS, CLOSENESS = COLUMNS["trail.like_current"], COLUMNS["trail.closeness"]
 FADING = (0.85 ** np.arange(LONGEST_TRAIL, dtype=np.float32))[:, None].repeat(2 * WIDTH, 1)
-LOG_SCALE = np.array(BYTES_PER_LOG, np.float64)
+NO_ROW, LOG_SCALE = np.array(0, np.intp), np.array(BYTES_PER_LOG, np.float64)
 LENGTHS = np.arange(LONGEST_TRAIL + 1)
-LENGTH_WORDS = list(to_words(TRAIL, {"length": LENGTHS, "is_landing": LENGTHS == 1}))
+LENGTH_WORDS = list(map(np.array, to_words(TRAIL, {"length": LENGTHS, "is_landing": LENGTHS == 1})))
 NUMBERS = np.arange(MOST_CANDIDATES)
 STARTS = NUMBERS * WORDS
 
@@ -46,18 +46,18 @@ class RowTable(local):
     def number(self, proposed: Ints, unblocked: Bools, linked: Ints, visited: list[int]) -> tuple[Ints, Ints]:
         """The first page and each allowed page once, and the table that has a row for only those."""
         rows = self.rows
-        rows[self.numbered] = 0
+        rows[self.numbered] = NO_ROW
         if len(rows) < len(unblocked):
             rows = self.rows = np.zeros(len(unblocked), np.intp)
         self.numbered, places = proposed, NUMBERS[: len(proposed)]
         rows[proposed] = places
-        rows.put(linked, 0)
+        rows[linked.astype(np.intp)] = NO_ROW
         for page in visited:
             rows[page] = 0
         is_kept = (rows[proposed] == places) & unblocked[proposed]
         is_kept[0] = True
         kept = proposed[is_kept]
-        rows[proposed] = 0
+        rows[proposed] = NO_ROW
         rows[kept] = NUMBERS[: len(kept)]
         return kept, rows
 
@@ -85,7 +85,7 @@ def gather(
     words = np.zeros((len(pages), WORDS), np.uint64)
     words.ravel()[STARTS[rows[listed]] + word_numbers] = known.lists.values.take(numbers, 0).ravel()
     words[:, PAGE_WORD] = known.page_words[pages]
-    words[:, PAGE_WORD + 1] = known.page_words[current]
+    words[:, PAGE_WORD + 1] = known.page_words[current, ...]
     words[:, PAGE_WORD + 2] = LENGTH_WORDS[len(back) + 1]
     evidence = words.view(np.uint8)
     if back:
@@ -116,8 +116,8 @@ def _lists_for(known: Evidence, current: int, earlier: list[int]) -> tuple[Ints,
             kinds.append(kind)
         first = page * PAGE_ROWS + 6
         around += first, first + 1, first + 2
-    # The previous page proposes its first two rows.
-    proposing = len(numbers) + (2 if earlier else 0)
+    # The previous page proposes its first row.
+    proposing = len(numbers) + (1 if earlier else 0)
     numbers += *around, ahead + 3, ahead + 4, ahead + 5
     return np.fromiter(numbers, np.intp, len(numbers)), proposing, _word_numbers(len(earlier), *kinds)
 

@@ -13,7 +13,7 @@ from recommender_app.engine.model import Usage
 
 DAY = 86_400_000
 SHORTEST_HALF_LIFE = 7 * DAY
-LONGEST_HALF_LIFE = 180 * DAY
+LONGEST_HALF_LIFE = 730 * DAY  # so that one view with a wrong date cannot end all fading
 NEWEST_WEIGHT = 12  # the oldest views weigh 1
 TREND_HALVINGS = 16  # in one half-life
 

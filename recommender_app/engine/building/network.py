@@ -9,7 +9,7 @@ from recommender_app.engine.arrays import Floats, Ints, starts_of
 from recommender_app.engine.evidence import BYTES_PER_LOG, by_column
 from recommender_app.engine.model import Network
 
-HIDDEN = 24
+HIDDEN = 15  # with the linear unit, a whole number of vector registers
 BATCH = 128
 EPOCHS = 4
 FEWEST_STEPS = 300

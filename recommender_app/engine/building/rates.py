@@ -10,7 +10,10 @@ from recommender_app.engine.building.matrices import divided, from_lists, larges
 from recommender_app.engine.building.sessions import NEAREST_WEIGHT
 from recommender_app.engine.evidence import PAGE, to_words
 
-SMOOTHING = 10  # in views: a page with few of them makes weak claims
+# In views. A page with few of them makes weak claims; the network learns what those are worth.
+SMOOTHING = 60
+OVERLAP_SMOOTHING = 10  # nothing is learned about overlap, so it has to count sooner
+GUESSED_VIEWS = 10
 POPULAR_CANDIDATES = 64
 # Evidence is log(1 + rate * scale), so a rate well below 1 / scale reads as none.
 RATE_SCALE = 300
@@ -45,7 +48,9 @@ class Rates:
         self.any_earlier = movement.any_later.T.tocsr()
 
         # Until views say otherwise, a reader follows a link, and more likely one to a popular page.
-        guessed = shares(content.links.multiply(np.sqrt(self.popularity)).tocsr()) * (SMOOTHING * self.unit)
+        guessed = shares(content.links.multiply(np.sqrt(self.popularity)).tocsr()) * (
+            GUESSED_VIEWS * self.unit
+        )
         self.next = largest_per_row(shares((movement.follows + guessed).tocsr(), self.unit / 2), 30)
         self.later = largest_per_row(divided(movement.later, self.weight * NEAREST_WEIGHT), 40)
         self.previous = largest_per_row(shares(movement.follows.T.tocsr(), self.unit), 15)
@@ -85,7 +90,8 @@ class Rates:
     def overlap(self, pages: Ints) -> tuple[csr_array, csr_array]:
         """The sessions that hold both pages, and their share of those that hold the other page."""
         both = (self.movement.any_later[pages] + self.any_earlier[pages]).astype(np.float32)
-        return both, both.multiply((1 / self.weight).astype(np.float32)).tocsr()
+        weight = self.movement.opened + OVERLAP_SMOOTHING * self.unit
+        return both, both.multiply((1 / weight).astype(np.float32)).tocsr()
 
     def page_words(self) -> Ints:
         movement, views = self.movement, self.movement.found / self.unit

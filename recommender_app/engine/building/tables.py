@@ -14,7 +14,6 @@ from recommender_app.engine.evidence import AHEAD, AROUND, CONTEXT, PAGE_ROWS, W
 from recommender_app.engine.model import Evidence, Neighbours
 
 LISTED = 3 * WIDTH
-OVERLAP_WIDTH = 40
 MOST_CONTEXTS = 200_000
 BLOCK = 1000
 SPREAD = 0.8  # how much of a tip's shared readership another page loses
@@ -54,7 +53,7 @@ def overlap_table(rates: Rates) -> Neighbours:
     for block in _blocks(np.arange(len(rates.weight))):
         both, share = rates.overlap(block)
         # The pages that lose most and are likeliest to be candidates.
-        pages = np.hstack([strongest(both.multiply(share), OVERLAP_WIDTH - 1, block), block[:, None]])
+        pages = np.hstack([strongest(both.multiply(share), WIDTH - 1, block), block[:, None]])
         losses = -np.log1p(-SPREAD * np.minimum(values_at(share, pages), 1))
         losses[pages == block[:, None]] = np.inf  # so that no page is taken twice
         parts.append((pages.astype(np.int32), losses))
