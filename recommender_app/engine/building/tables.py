@@ -27,7 +27,7 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Evidence:
     lists = Neighbours(np.zeros(shape, np.int32), np.zeros(shape, np.uint64))
     lists.pages[size * PAGE_ROWS :], lists.values[size * PAGE_ROWS :] = contexts.pages, contexts.values
     listed, words = (table[: size * PAGE_ROWS].reshape(size, -1) for table in (lists.pages, lists.values))
-    close = Neighbours(np.zeros((size, 2 * WIDTH), np.int32), np.zeros((size, 2 * WIDTH), np.float32))
+    close = Neighbours(np.zeros((size, WIDTH), np.intp), np.zeros((size, WIDTH)))
     for block in _blocks(pages):
         kinds = rates.of(block)
         overall = _in_group(kinds["overall"], block, content)
@@ -43,8 +43,8 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Evidence:
         on_around = to_words(AROUND, {name: values[name][:, LISTED:] for name in AROUND})
         listed[block] = np.hstack([ahead, ahead, around])
         words[block] = np.hstack([on_ahead[..., 0], on_ahead[..., 1], on_around])
-        close.pages[block] = around[:, : 2 * WIDTH]
-        close.values[block] = values["overall"][:, LISTED : LISTED + 2 * WIDTH]
+        close.pages[block] = around[:, :WIDTH]
+        close.values[block] = values["overall"][:, LISTED : LISTED + WIDTH]
     return Evidence(lists, keys, close, rates.page_words(), content.vectors)
 
 
@@ -56,7 +56,7 @@ def overlap_table(rates: Rates) -> Neighbours:
         pages = np.hstack([strongest(both.multiply(share), WIDTH - 1, block), block[:, None]])
         losses = -np.log1p(-SPREAD * np.minimum(values_at(share, pages), 1))
         losses[pages == block[:, None]] = np.inf  # so that no page is taken twice
-        parts.append((pages.astype(np.int32), losses))
+        parts.append((pages.astype(np.intp), losses))
     return Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -72,7 +72,7 @@ def rank(
         ranked.append((page, REASON_BY_COLUMN[(evidence[row] * REASON_WEIGHTS).argmax()]))
         if len(ranked) >= count:
             break
-        scores[rows.take(blending.overlap.pages[page])] -= blending.overlap.values[page]
+        scores[rows[blending.overlap.pages[page]]] -= blending.overlap.values[page]
     return ranked
 
 
