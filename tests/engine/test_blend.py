@@ -103,13 +103,25 @@ def test_looked_up_landing_box_equals_the_computed_one(count):
         assert tips(model, [page], count) == [tip for tip, _ in computed]
 
 
+@pytest.mark.parametrize(
+    ("times_shown", "clicks", "hosts", "turns"),
+    [(20, 0, 20, 1), (200, 30, 20, 4), (200, 15, 5, 4), (200, 3, 0, 0), (2000, 150, 0, 0)],
+    ids=["not judged yet", "ahead", "a little behind", "far behind", "a little behind for long"],
+)
+def test_click_rate_decides_how_a_trial_goes_on(times_shown, clicks, hosts, turns):
+    sessions = amid_noise([[0, SIZE]] * clicks + [[1, SIZE + 1]] * (400 - clicks))
+    shown = np.array([0] * SIZE + [times_shown, 4000 - times_shown])  # one tip in ten is clicked
+    model = model_of(SIZE + 2, sessions_of(sessions, clicked=[SIZE, SIZE + 1]), newcomers=[SIZE], shown=shown)
+    assert [turn for turn in model.blending.trials.values.tolist() if turn] == [turns] * hosts
+
+
 class Simulation:
     """Readers move among five pages on one topic, and follow a tip in proportion to its appeal."""
 
     GOOD, POOR = SIZE, SIZE + 1  # new, on the first topic, and linked from nowhere
 
-    def __init__(self):
-        self.dice, self.sessions, self.clicked = random.Random(0), [], []
+    def __init__(self, seed):
+        self.dice, self.sessions, self.clicked = random.Random(seed), [], []
         self.shown = np.zeros(SIZE + 2, np.int64)
 
     def rebuild_and_visit(self, with_new_pages):
@@ -145,8 +157,9 @@ def share_of_top_three(shown):
     return sum(count for _, count in shown.most_common(3)) / shown.total()
 
 
-def test_good_new_page_is_found_and_tips_do_not_collapse_in_twenty_rebuilds():
-    simulation = Simulation()
+@pytest.mark.parametrize("seed", range(3))
+def test_good_new_page_is_found_and_tips_do_not_collapse_in_twenty_rebuilds(seed):
+    simulation = Simulation(seed)
     rounds = [simulation.rebuild_and_visit(with_new_pages=number >= 5) for number in range(20)]
     on_topic = [box for boxes in rounds[-3:] for topic, box in boxes if topic == 0]
     assert np.mean([Simulation.GOOD in box for box in on_topic]) > 0.4

@@ -10,9 +10,11 @@ from recommender_app.engine.strategies.blend import TRIAL_ROUND
 
 MOST_ON_TRIAL = 100
 HOSTS = 20
+CLOSEST_HOSTS = 5
 ESTABLISHED_VIEWS = 50  # found without our box
 # A trial is judged once an average tip would have had this many clicks.
 CLICKS_TO_JUDGE = 10
+DEVIATIONS_TO_LOSE = 2.5  # a loss is final, so bad luck must seldom cause it
 
 
 def trials(newcomers: Ints, counts: Counts, content: Content) -> Neighbours:
@@ -24,8 +26,11 @@ def trials(newcomers: Ints, counts: Counts, content: Content) -> Neighbours:
     pages, turns, claims = np.arange(size, dtype=np.int32), np.zeros(size, np.uint8), np.zeros(size)
     expected = counts.shown * (counts.clicks.sum() / max(counts.shown.sum(), 1))
     is_judged = np.maximum(expected, counts.clicks) >= CLICKS_TO_JUDGE
-    earned = np.where(is_judged, TRIAL_ROUND * (counts.clicks >= expected), 1)
-    on_trial = (earned > 0) & (counts.movement.views - counts.clicks < ESTABLISHED_VIEWS)
+    has_lost = is_judged & (counts.clicks < expected - DEVIATIONS_TO_LOSE * np.sqrt(expected))
+    earned = np.where(is_judged, TRIAL_ROUND, 1)
+    # A page that lags may only be on the wrong hosts.
+    reach = np.where(is_judged & (counts.clicks < expected), CLOSEST_HOSTS, HOSTS)
+    on_trial = ~has_lost & (counts.movement.views - counts.clicks < ESTABLISHED_VIEWS)
     for page in newcomers[on_trial[newcomers]][-MOST_ON_TRIAL:].tolist():
         likeness = content.similar[[page]].toarray()[0] + 1e-6 * (content.vectors @ content.vectors[page])
         likeness[
@@ -34,7 +39,7 @@ def trials(newcomers: Ints, counts: Counts, content: Content) -> Neighbours:
         # Pages that nobody visits, such as other new ones, cannot give it a chance.
         likeness *= np.where(counts.movement.views > 0, 1, 1e-3)
         likeness[page] = 0
-        hosts = np.argsort(-likeness, kind="stable")[:HOSTS]
+        hosts = np.argsort(-likeness, kind="stable")[: reach[page]]
         # A page that was shown less has the stronger claim, so that all new pages get their turn.
         claim = likeness[hosts] / (1 + np.minimum(expected[page], CLICKS_TO_JUDGE))
         won = hosts[claim > claims[hosts]]
