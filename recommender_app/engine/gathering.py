@@ -49,12 +49,13 @@ class RowTable(local):
         rows[self.numbered] = NO_ROW
         if len(rows) < len(unblocked):
             rows = self.rows = np.zeros(len(unblocked), np.intp)
-        self.numbered, places = proposed, NUMBERS[: len(proposed)]
+        is_kept, places = unblocked[proposed], NUMBERS[: len(proposed)]
+        self.numbered = proposed  # only now known to be in range
         rows[proposed] = places
         rows[linked.astype(np.intp)] = NO_ROW
         for page in visited:
             rows[page] = 0
-        is_kept = (rows[proposed] == places) & unblocked[proposed]
+        is_kept &= rows[proposed] == places
         is_kept[0] = True
         kept = proposed[is_kept]
         rows[proposed] = NO_ROW
