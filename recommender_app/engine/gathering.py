@@ -28,7 +28,7 @@ EARLIER_WORD, CONTEXT_WORD, PAGE_WORD = (
     COLUMNS[name] // 8 for name in ("previous.follows", "with_previous.count", "page.views")
 )
 LIKENESS, CLOSENESS = COLUMNS["trail.like_current"], COLUMNS["trail.closeness"]
-FADING = 0.85  # with each step back
+FADING = [np.repeat(0.85 ** np.arange(steps, dtype=np.float32), 2 * WIDTH) for steps in range(LONGEST_TRAIL)]
 NO_ROW, LOG_SCALE = np.array(0, np.intp), np.array(BYTES_PER_LOG, np.float64)
 LENGTHS = np.arange(LONGEST_TRAIL + 1)
 LENGTH_WORDS = list(map(np.array, to_words(TRAIL, {"length": LENGTHS, "is_landing": LENGTHS == 1})))
@@ -97,16 +97,10 @@ def gather(
 
 
 def _closeness(known: Evidence, back: Ints, rows: Ints, count: int) -> Floats:
-    close = known.close.pages.take(back, 0)
-    weights = known.close.values.take(back, 0).ravel() * _fading(close.shape)
-    closeness: Floats = np.log1p(np.bincount(rows[close.ravel()], weights, count)) * LOG_SCALE
+    close_rows = rows[known.close.pages.take(back, 0).ravel()]
+    weights = known.close.values.take(back, 0).ravel() * FADING[len(back)]
+    closeness: Floats = np.log1p(np.bincount(close_rows, weights, count)) * LOG_SCALE
     return closeness
-
-
-@cache
-def _fading(shape: tuple[int, int]) -> Floats:
-    steps, width = shape
-    return np.repeat(FADING ** np.arange(steps), width)
 
 
 def _lists_for(known: Evidence, current: int, earlier: list[int]) -> tuple[Ints, int, Ints]:
@@ -123,7 +117,8 @@ def _lists_for(known: Evidence, current: int, earlier: list[int]) -> tuple[Ints,
             kinds.append(kind)
         first = page * PAGE_ROWS + 6
         around += first, first + 1, first + 2
-    proposing = len(numbers)
+    # The previous page's first row proposes too, or a side step would end the visitor's topic.
+    proposing = len(numbers) + (1 if earlier else 0)
     numbers += *around, ahead + 3, ahead + 4, ahead + 5
     return np.fromiter(numbers, np.intp, len(numbers)), proposing, _word_numbers(len(earlier), *kinds)
 

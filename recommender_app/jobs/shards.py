@@ -36,7 +36,9 @@ class Plan(NamedTuple):
         views = times.count()
         times = times if until is None else times.filter(time__lte=until)
         recent_since = next(iter(times[RECENT_VIEWS : RECENT_VIEWS + 1]), 0)
-        return cls(views, views // VIEWS_PER_SHARD + 1, times.last() or 0, times.first() or 0, recent_since)
+        # Past the oldest hundredth, so that a few views with a wrong date cannot stretch the span.
+        oldest = next(iter(times.reverse()[views // 100 : views // 100 + 1]), 0)
+        return cls(views, views // VIEWS_PER_SHARD + 1, oldest, times.first() or 0, recent_since)
 
     @property
     def period(self) -> Period:

@@ -56,6 +56,18 @@ def test_where_the_visitor_came_from_matters():
     assert (tips(model, [1, 5], 1), tips(model, [2, 5], 1)) == ([20], [30])
 
 
+def test_side_step_to_an_unread_page_keeps_the_visitors_topic():
+    dice = random.Random(0)
+    topics = [range(start, start + 10) for start in range(0, 300, 10)]
+    model = model_of(301, [dice.sample(dice.choice(topics), 4) for _ in range(1500)], texts=[""] * 301)
+    assert np.mean([tip in topic for topic in topics for tip in tips(model, [*topic[:2], 300])]) > 0.9
+
+
+def test_two_readers_outweigh_similar_text_on_a_site_too_young_to_train():
+    model = model_of(SIZE, [[page, (page + 17) % SIZE] for page in range(SIZE)] * 2, texts=TEXTS)
+    assert all(tips(model, [page], 1) == [(page + 17) % SIZE] for page in range(SIZE))
+
+
 def test_reason_names_the_page_that_leads_there():
     model = model_of(SIZE, amid_noise([[1, 20]] * 60))
     assert picks(model, [1], 1) == [Pick(20, Why.READ_AFTER, 1)]
@@ -105,14 +117,33 @@ def test_looked_up_landing_box_equals_the_computed_one(count):
 
 @pytest.mark.parametrize(
     ("times_shown", "clicks", "hosts", "turns"),
-    [(20, 0, 20, 1), (200, 30, 20, 4), (200, 15, 5, 4), (200, 3, 0, 0), (2000, 150, 0, 0)],
+    [(20, 0, 20, 1), (200, 30, 20, 4), (200, 15, 5, 1), (200, 3, 0, 0), (2000, 150, 0, 0)],
     ids=["not judged yet", "ahead", "a little behind", "far behind", "a little behind for long"],
 )
 def test_click_rate_decides_how_a_trial_goes_on(times_shown, clicks, hosts, turns):
     sessions = amid_noise([[0, SIZE]] * clicks + [[1, SIZE + 1]] * (400 - clicks))
     shown = np.array([0] * SIZE + [times_shown, 4000 - times_shown])  # one tip in ten is clicked
-    model = model_of(SIZE + 2, sessions_of(sessions, clicked=[SIZE, SIZE + 1]), newcomers=[SIZE], shown=shown)
+    sessions, texts = sessions_of(sessions, clicked=[SIZE, SIZE + 1]), [""] * (SIZE + 2)
+    model = model_of(SIZE + 2, sessions, texts=texts, newcomers=[SIZE], shown=shown)
     assert [turn for turn in model.blending.trials.values.tolist() if turn] == [turns] * hosts
+
+
+def hosts_of(model, page):
+    trials = model.blending.trials
+    return set(np.flatnonzero((trials.pages == page) & (trials.values > 0)).tolist())
+
+
+def test_new_page_is_not_tried_on_unrelated_pages():
+    model = model_of(SIZE + 1, amid_noise([]), texts=[*TEXTS, "topic0 fresh"], newcomers=[SIZE])
+    assert hosts_of(model, SIZE) == {0, 1, 2, 3, 4}
+
+
+def test_new_section_is_tried_on_pages_that_have_readers():
+    new = range(SIZE, SIZE + 25)
+    model = model_of(new.stop, amid_noise([]), texts=[*TEXTS, *["fresh"] * len(new)], newcomers=new)
+    hosts = set().union(*(hosts_of(model, page) for page in new))
+    assert hosts
+    assert hosts <= set(range(SIZE))
 
 
 class Simulation:

@@ -70,6 +70,11 @@ def test_page_that_came_after_the_first_model_is_a_newcomer(live, tmp_path):
     assert ("/new/", "Title /new/", "new") in [tip for page in PAGES for tip in recommend([page])]
 
 
+def test_view_with_a_wrong_date_does_not_stretch_the_span(live):
+    View.objects.filter(key=View.objects.earliest("time").key).update(time=0)
+    assert Plan.make().oldest >= View.objects.exclude(time=0).earliest("time").time
+
+
 def test_shown_tips_are_counted_by_page(live):
     pages = read_catalogue().pages
     View.objects.filter(page=pages.ids[0]).update(shown=f"{pages.ids[3]},{pages.ids[4]},999999")

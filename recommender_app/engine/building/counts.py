@@ -13,19 +13,18 @@ from recommender_app.engine.model import Usage
 
 DAY = 86_400_000
 SHORTEST_HALF_LIFE = 7 * DAY
-LONGEST_HALF_LIFE = 730 * DAY  # so that one view with a wrong date cannot end all fading
 NEWEST_WEIGHT = 12  # the oldest views weigh 1
 TREND_HALVINGS = 16  # in one half-life
 
 
 class Period(NamedTuple):
-    """The times of the oldest and the newest view."""
+    """The span of the views."""
 
     oldest: int
     newest: int
 
     def freshness(self, times: Ints) -> Floats:
-        half_life = min(max((self.newest - self.oldest) / 2, SHORTEST_HALF_LIFE), LONGEST_HALF_LIFE)
+        half_life = max((self.newest - self.oldest) / 2, SHORTEST_HALF_LIFE)
         freshness: Floats = np.exp2(np.minimum(times - self.newest, 0) / half_life)
         return freshness
 

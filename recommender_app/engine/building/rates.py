@@ -10,10 +10,10 @@ from recommender_app.engine.building.matrices import divided, from_lists, larges
 from recommender_app.engine.building.sessions import NEAREST_WEIGHT
 from recommender_app.engine.evidence import PAGE, to_words
 
-# In views. A page with few of them makes weak claims; the network learns what those are worth.
-SMOOTHING = 60
-OVERLAP_SMOOTHING = 10  # nothing is learned about overlap, so it has to count sooner
-GUESSED_VIEWS = 10
+SMOOTHING = 10  # in views: a page with few of them makes weak claims
+# A trained network does better with more of it, but the built-in weights do not. So it grows with the views.
+FURTHER_SMOOTHING = 50
+VIEWS_FOR_HALF_OF_IT = 5000
 POPULAR_CANDIDATES = 64
 # Evidence is log(1 + rate * scale), so a rate well below 1 / scale reads as none.
 RATE_SCALE = 300
@@ -40,17 +40,17 @@ class Rates:
     def __init__(self, movement: Movement, content: Content) -> None:
         self.movement, self.content = movement, content
         # The weight of an average view, to turn weighted counts back into views.
-        self.unit = float(max(movement.opened.sum(), 1) / max(movement.views.sum(), 1))
-        self.weight = movement.opened + SMOOTHING * self.unit
+        views = int(movement.views.sum())
+        self.unit = float(max(movement.opened.sum(), 1) / max(views, 1))
+        further = FURTHER_SMOOTHING * views / (views + VIEWS_FOR_HALF_OF_IT)
+        self.weight = movement.opened + (SMOOTHING + further) * self.unit
         found = movement.found / self.unit + 0.3
         self.popularity = found / found.sum()
         self.earlier = movement.later.T.tocsr()
         self.any_earlier = movement.any_later.T.tocsr()
 
         # Until views say otherwise, a reader follows a link, and more likely one to a popular page.
-        guessed = shares(content.links.multiply(np.sqrt(self.popularity)).tocsr()) * (
-            GUESSED_VIEWS * self.unit
-        )
+        guessed = shares(content.links.multiply(np.sqrt(self.popularity)).tocsr()) * (SMOOTHING * self.unit)
         self.next = largest_per_row(shares((movement.follows + guessed).tocsr(), self.unit / 2), 30)
         self.later = largest_per_row(divided(movement.later, self.weight * NEAREST_WEIGHT), 40)
         self.previous = largest_per_row(shares(movement.follows.T.tocsr(), self.unit), 15)
@@ -90,7 +90,7 @@ class Rates:
     def overlap(self, pages: Ints) -> tuple[csr_array, csr_array]:
         """The sessions that hold both pages, and their share of those that hold the other page."""
         both = (self.movement.any_later[pages] + self.any_earlier[pages]).astype(np.float32)
-        weight = self.movement.opened + OVERLAP_SMOOTHING * self.unit
+        weight = self.movement.opened + SMOOTHING * self.unit
         return both, both.multiply((1 / weight).astype(np.float32)).tocsr()
 
     def page_words(self) -> Ints:

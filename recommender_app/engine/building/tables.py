@@ -27,7 +27,7 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Evidence:
     lists = Neighbours(np.zeros(shape, np.int32), np.zeros(shape, np.uint64))
     lists.pages[size * PAGE_ROWS :], lists.values[size * PAGE_ROWS :] = contexts.pages, contexts.values
     listed, words = (table[: size * PAGE_ROWS].reshape(size, -1) for table in (lists.pages, lists.values))
-    close = Neighbours(np.zeros((size, WIDTH), np.intp), np.zeros((size, WIDTH)))
+    close = Neighbours(np.zeros((size, 2 * WIDTH), np.intp), np.zeros((size, 2 * WIDTH), np.float32))
     for block in _blocks(pages):
         kinds = rates.of(block)
         overall = _in_group(kinds["overall"], block, content)
@@ -43,8 +43,8 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Evidence:
         on_around = to_words(AROUND, {name: values[name][:, LISTED:] for name in AROUND})
         listed[block] = np.hstack([ahead, ahead, around])
         words[block] = np.hstack([on_ahead[..., 0], on_ahead[..., 1], on_around])
-        close.pages[block] = around[:, :WIDTH]
-        close.values[block] = values["overall"][:, LISTED : LISTED + WIDTH]
+        close.pages[block] = around[:, : 2 * WIDTH]
+        close.values[block] = values["overall"][:, LISTED : LISTED + 2 * WIDTH]
     return Evidence(lists, keys, close, rates.page_words(), content.vectors)
 
 
