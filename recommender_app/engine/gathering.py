@@ -108,18 +108,18 @@ def _lists_for(known: Evidence, current: int, earlier: list[int]) -> tuple[Ints,
     keys, starts = known.contexts
     size, ahead, low, high = len(starts) - 1, current * PAGE_ROWS, starts[current], starts[current + 1]
     numbers, kinds = [ahead, ahead + 1, ahead + 2], []
-    around: list[int] = []
     for kind, page in enumerate(earlier):
         key = context_key(kind, page, current, size)
         place = bisect_left(keys, key, low, high)
         if place < high and keys[place] == key:
             numbers.append(size * PAGE_ROWS + place)
             kinds.append(kind)
-        first = page * PAGE_ROWS + 6
-        around += first, first + 1, first + 2
     # The previous page's first row proposes too, or a side step would end the visitor's topic.
     proposing = len(numbers) + (1 if earlier else 0)
-    numbers += *around, ahead + 3, ahead + 4, ahead + 5
+    for page in earlier:
+        around = page * PAGE_ROWS + 6
+        numbers += around, around + 1, around + 2
+    numbers += ahead + 3, ahead + 4, ahead + 5
     return np.fromiter(numbers, np.intp, len(numbers)), proposing, _word_numbers(len(earlier), *kinds)
 
 

@@ -99,7 +99,8 @@ class Network:
 
     def interest(self, evidence: Floats) -> Floats:
         """The logarithm of each candidate's chance of being wanted, up to a constant."""
-        scores: Floats = np.maximum(evidence.dot(self.first), self._floors[: len(evidence)]).dot(self.second)
+        hidden = evidence.dot(self.first)
+        scores: Floats = np.maximum(hidden, self._floors[: len(hidden)], out=hidden).dot(self.second)
         return scores
 
     @cached_property

@@ -78,7 +78,7 @@ def describe(snapshot: Snapshot, picks: Sequence[Pick], language: str | None = N
         elif snapshot.rules.blocked.item(source):  # its title may no longer be public
             reason = _reason(Why.INTEREST, language)
         else:
-            reason = _reason(why, language) % {"page": label(source)[1]}
+            reason = label(source)[1].join(_around_title(why, language))
         path, title = label(page)
         tips.append(Tip(path, title, reason))
     return tips
@@ -88,6 +88,11 @@ def describe(snapshot: Snapshot, picks: Sequence[Pick], language: str | None = N
 def _reason(why: str, language: str | None) -> str:
     with override(language):
         return gettext(REASONS[why]) if why in REASONS else why
+
+
+@cached_per_settings(256)
+def _around_title(why: str, language: str | None) -> list[str]:
+    return (_reason(why, language) % {"page": "\0"}).split("\0")
 
 
 def current_snapshot() -> Snapshot | None:

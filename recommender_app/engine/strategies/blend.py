@@ -28,8 +28,9 @@ NAMEABLE = {
 }
 REASONS = [*((why, step) for _, why, step in NAMEABLE.values()), (Why.VARIETY, None)]
 REASON_WEIGHTS = by_column({name: weight for name, (weight, _, _) in NAMEABLE.items()})
+REASON_NUMBERS = {COLUMNS[name]: number for number, name in enumerate(NAMEABLE)}
 # Without any nameable evidence column 0 wins, and that has no name.
-REASON_BY_COLUMN = {0: len(NAMEABLE)} | {COLUMNS[name]: reason for reason, name in enumerate(NAMEABLE)}
+REASON_BY_COLUMN = [REASON_NUMBERS.get(column, len(NAMEABLE)) for column in range(len(REASON_WEIGHTS))]
 
 
 @dataclass(frozen=True)
