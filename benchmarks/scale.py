@@ -41,7 +41,7 @@ def _private_memory(project: Project) -> float:
     used = []
     for with_app in (False, True):
         with gunicorn(project, with_app) as server:
-            visit_all(project, server, with_app, seconds=20)
+            visit_all(project, server, with_app, seconds=90 if with_app else 20)
             workers = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
             used.append(max(map(_unshareable, workers)))
     print(f"  A worker without the app has {used[0]:,.0f} MB.")

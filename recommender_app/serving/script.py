@@ -17,7 +17,6 @@ from recommender_app.conf import cached_per_settings, conf
 from recommender_app.serving import visits
 from recommender_app.serving.box import Box, box_from, box_token, reserved_space, stylesheet
 from recommender_app.serving.handing_in import ids_in
-from recommender_app.serving.loaded import REMEMBERED
 from recommender_app.serving.snapshot import Snapshot
 from recommender_app.serving.strategies import may_say_more_later
 from recommender_app.serving.visits import Outcome, Visit, Visitor
@@ -29,6 +28,7 @@ from recommender_app.tracking.visitors import is_person
 
 LARGEST_REPORT = 32 * 2**10
 MOST_BOXES = 10
+MOST_MARKUPS = 5000  # about a kilobyte each, in every worker
 SHOWN = "shown 1"
 SESSION = "session 1"
 
@@ -77,7 +77,7 @@ def _impersonal(snapshot: Snapshot, box: Box, page_id: int) -> str:
         made = f' data-shown="{_shown_token(outcome)}">{box.render(snapshot, outcome.picks)}'
         if len(outcome.picks) < box.size and may_say_more_later(snapshot.treatment()[1]):
             made += reserved_space(box)
-        if len(snapshot.markups) >= REMEMBERED:
+        if len(snapshot.markups) >= MOST_MARKUPS:
             snapshot.markups.clear()
         if not settings.DEBUG:  # where templates are edited while the server runs
             snapshot.markups[box, page_id] = made
