@@ -14,6 +14,7 @@ import numpy as np
 from recommender_app.engine.arrays import Bools, Floats, Ints
 from recommender_app.engine.evidence import (
     BYTES_PER_LOG,
+    CLOSE_WIDTH,
     COLUMNS,
     PAGE_ROWS,
     TRAIL,
@@ -28,7 +29,9 @@ EARLIER_WORD, CONTEXT_WORD, PAGE_WORD = (
     COLUMNS[name] // 8 for name in ("previous.follows", "with_previous.count", "page.views")
 )
 LIKENESS, CLOSENESS = COLUMNS["trail.like_current"], COLUMNS["trail.closeness"]
-FADING = [np.repeat(0.85 ** np.arange(steps, dtype=np.float32), 2 * WIDTH) for steps in range(LONGEST_TRAIL)]
+FADING = [
+    np.repeat(0.85 ** np.arange(steps, dtype=np.float32), CLOSE_WIDTH) for steps in range(LONGEST_TRAIL)
+]
 NO_ROW, LOG_SCALE = np.array(0, np.intp), np.array(BYTES_PER_LOG, np.float64)
 LENGTHS = np.arange(LONGEST_TRAIL + 1)
 LENGTH_WORDS = list(map(np.array, to_words(TRAIL, {"length": LENGTHS, "is_landing": LENGTHS == 1})))

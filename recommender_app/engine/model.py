@@ -14,7 +14,7 @@ from recommender_app.engine.evidence import context_key
 NOWHERE = -1
 LONGEST_TRAIL = 20
 MOST_PUSHES = 1000  # every box weighs them all
-MOST_CANDIDATES = MOST_PUSHES + 200
+MOST_CANDIDATES = MOST_PUSHES + 200  # a trail itself proposes at most 112
 SESSION_GAP = 30 * 60  # seconds of silence that end a session
 BEHAVIOUR_STEPS = 6  # the H of Velásquez and Palade
 

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from django.db.models import QuerySet
 
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.building.counts import Counts, Period
@@ -35,14 +36,18 @@ class Plan(NamedTuple):
         times = all_views().order_by("-time").values_list("time", flat=True)
         views = times.count()
         times = times if until is None else times.filter(time__lte=until)
-        recent_since = next(iter(times[RECENT_VIEWS : RECENT_VIEWS + 1]), 0)
         # Past the oldest hundredth, so that a few views with a wrong date cannot stretch the span.
-        oldest = next(iter(times.reverse()[views // 100 : views // 100 + 1]), 0)
-        return cls(views, views // VIEWS_PER_SHARD + 1, oldest, times.first() or 0, recent_since)
+        oldest = _time_at(times.reverse(), views // 100)
+        newest, recent_since = _time_at(times, 0), _time_at(times, RECENT_VIEWS)
+        return cls(views, views // VIEWS_PER_SHARD + 1, oldest, newest, recent_since)
 
     @property
     def period(self) -> Period:
         return Period(self.oldest, self.newest)
+
+
+def _time_at(times: "QuerySet[Any, int]", place: int) -> int:
+    return next(iter(times[place : place + 1]), 0)
 
 
 @dataclass(frozen=True)

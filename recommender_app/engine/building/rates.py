@@ -39,8 +39,8 @@ class Rates:
 
     def __init__(self, movement: Movement, content: Content) -> None:
         self.movement, self.content = movement, content
-        # The weight of an average view, to turn weighted counts back into views.
         views = int(movement.views.sum())
+        # The weight of an average view, to turn weighted counts back into views.
         self.unit = float(max(movement.opened.sum(), 1) / max(views, 1))
         further = FURTHER_SMOOTHING * views / (views + VIEWS_FOR_HALF_OF_IT)
         self.weight = movement.opened + (SMOOTHING + further) * self.unit

@@ -10,7 +10,16 @@ from recommender_app.engine.building.content import Content
 from recommender_app.engine.building.matrices import only, row_numbers, strongest, summed, values_at
 from recommender_app.engine.building.rates import RATE_SCALE, SCALES, Rates
 from recommender_app.engine.building.sessions import NEAREST_WEIGHT, Sessions
-from recommender_app.engine.evidence import AHEAD, AROUND, CONTEXT, PAGE_ROWS, WIDTH, context_key, to_words
+from recommender_app.engine.evidence import (
+    AHEAD,
+    AROUND,
+    CLOSE_WIDTH,
+    CONTEXT,
+    PAGE_ROWS,
+    WIDTH,
+    context_key,
+    to_words,
+)
 from recommender_app.engine.model import Evidence, Neighbours
 
 LISTED = 3 * WIDTH
@@ -27,7 +36,7 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Evidence:
     lists = Neighbours(np.zeros(shape, np.int32), np.zeros(shape, np.uint64))
     lists.pages[size * PAGE_ROWS :], lists.values[size * PAGE_ROWS :] = contexts.pages, contexts.values
     listed, words = (table[: size * PAGE_ROWS].reshape(size, -1) for table in (lists.pages, lists.values))
-    close = Neighbours(np.zeros((size, 2 * WIDTH), np.intp), np.zeros((size, 2 * WIDTH), np.float32))
+    close = Neighbours(np.zeros((size, CLOSE_WIDTH), np.intp), np.zeros((size, CLOSE_WIDTH), np.float32))
     for block in _blocks(pages):
         kinds = rates.of(block)
         overall = _in_group(kinds["overall"], block, content)
@@ -43,8 +52,8 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Evidence:
         on_around = to_words(AROUND, {name: values[name][:, LISTED:] for name in AROUND})
         listed[block] = np.hstack([ahead, ahead, around])
         words[block] = np.hstack([on_ahead[..., 0], on_ahead[..., 1], on_around])
-        close.pages[block] = around[:, : 2 * WIDTH]
-        close.values[block] = values["overall"][:, LISTED : LISTED + 2 * WIDTH]
+        close.pages[block] = around[:, :CLOSE_WIDTH]
+        close.values[block] = values["overall"][:, LISTED : LISTED + CLOSE_WIDTH]
     return Evidence(lists, keys, close, rates.page_words(), content.vectors)
 
 

@@ -62,17 +62,16 @@ class Rules:
 
     def allowed(self, model: Model, current: int) -> Bools:
         """A fresh mask of the pages that may be tips on the current page."""
-        return self.allowed_after(model.pages, [current])
+        unblocked, linked = self.limits(model.pages, current)
+        allowed = unblocked.copy()
+        allowed.put(linked, False)
+        allowed[current] = False
+        return allowed
 
     def unvisited(self, model: Model, trail: Trail) -> Bools:
         """The same, less the pages of the trail."""
-        return self.allowed_after(model.pages, trail.pages)
-
-    def allowed_after(self, pages: Pages, visited: Sequence[int]) -> Bools:
-        unblocked, linked = self.limits(pages, visited[-1])
-        allowed = unblocked.copy()
-        allowed.put(linked, False)
-        allowed.put(visited, False)
+        allowed = self.allowed(model, trail.pages[-1])
+        allowed.put(trail.pages, False)
         return allowed
 
     def limits(self, pages: Pages, current: int) -> tuple[Bools, Ints]:
