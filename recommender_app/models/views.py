@@ -68,3 +68,15 @@ class View(models.Model):
                     cursor.executemany(sql(size), parameters)
                     added += cursor.rowcount
         return added
+
+    @classmethod
+    def keep_earliest_time(cls, rows: Sequence[ViewRow]) -> None:
+        """Give stored views the time of these reports of them, where that is earlier."""
+        connection = connections[database()]
+        names = (cls._meta.db_table, "session", "key", "time")
+        table, session, key, time = map(connection.ops.quote_name, names)
+        with transaction.atomic(connection.alias), connection.cursor() as cursor:
+            cursor.executemany(
+                f"UPDATE {table} SET {time} = %s WHERE {session} = %s AND {key} = %s AND {time} > %s",
+                [(row.time, row.session, row.key, row.time) for row in rows],
+            )

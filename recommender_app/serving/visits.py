@@ -106,6 +106,8 @@ def attend(visitor: Visitor, visit: Visit) -> Outcome:
     step = step_of(page_id, int(now), visit.key)
     earlier, later = trails.around(steps, step)
     is_new = len(earlier) == len(steps)
+    if not is_new:
+        step = step_of(page_id, steps[len(earlier)][TIME], visit.key)
     clicked = (
         trails.led_here(earlier, referrer_id, page_id)
         and (page_id not in column(earlier, PAGE) if visit.by_link is None else visit.by_link)

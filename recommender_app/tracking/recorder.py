@@ -30,8 +30,11 @@ class Recorder:
         """A view leaves the buffer only once it is committed. Writing it twice does no harm."""
         for waiting in (self._views, self._corrections):
             for _ in range(0, len(waiting), BATCH):
-                batch = list(islice(waiting.copy(), BATCH))
                 # In one order everywhere, so that two workers with the same views cannot deadlock.
-                View.insert(sorted(batch), correct_shown=waiting is self._corrections)
+                batch = sorted(islice(waiting.copy(), BATCH))
+                corrects = waiting is self._corrections
+                if View.insert(batch, correct_shown=corrects) < len(batch) or corrects:
+                    # Another worker may have been quicker to write a later report of the same view.
+                    View.keep_earliest_time(batch)
                 for _ in batch:
                     waiting.popleft()

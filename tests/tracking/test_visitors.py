@@ -4,8 +4,9 @@ import pytest
 from django.apps import apps
 
 from recommender_app.models import Fault, Page
+from recommender_app.serving.worker import worker
 from recommender_app.tracking import recorder
-from recommender_app.tracking.trail import COOKIE
+from recommender_app.tracking.trail import COOKIE, TIME, column, unpack
 from tests.helpers import BROWSER, GOOGLEBOT, Visitor, live_views, report_for, tips_in
 
 IMPERSONAL = ["/a/", "/b/", "/c/"]
@@ -165,6 +166,24 @@ def test_report_sent_twice_is_one_view(sync, cookie_arrived):
     visitor.report(visitor.last_report)
     sync()
     assert sorted((view.page.path, view.clicked) for view in live_views()) == [("/a/", True), ("/h/", False)]
+
+
+@pytest.mark.parametrize("kept", [False, True])
+@pytest.mark.parametrize("writing_order", [(0, 1), (1, 0)])
+def test_later_report_to_another_worker_leaves_the_view_in_its_place(sync, monkeypatch, kept, writing_order):
+    visitor, start, recorders = Visitor(), int(time.time()), [worker().recorder, recorder.Recorder()]
+    monkeypatch.setattr(time, "time", lambda: start)
+    visitor.open("/h/")
+    first_report = visitor.last_report
+    monkeypatch.setattr(time, "time", lambda: start + 1)
+    visitor.open("/a/", referrer="/h/")
+    monkeypatch.setattr(time, "time", lambda: start + 2)
+    worker().recorder = recorders[1]
+    visitor.report(first_report | {"kept": kept})
+    for number in writing_order:
+        recorders[number].flush()
+    assert [(view.page.path, view.time / 1000 - start) for view in live_views()] == [("/h/", 0), ("/a/", 1)]
+    assert column(unpack(visitor.cookies[COOKIE].value, start).steps, TIME) == [start, start + 1]
 
 
 @pytest.mark.parametrize("stored_between", [True, False])
