@@ -70,13 +70,14 @@ class View(models.Model):
         return added
 
     @classmethod
-    def keep_earliest_time(cls, rows: Sequence[ViewRow]) -> None:
-        """Give stored views the time of these reports of them, where that is earlier."""
+    def keep_earliest(cls, rows: Sequence[ViewRow]) -> None:
+        """Give stored views the time, click and arm of these reports of them, where these are earlier."""
         connection = connections[database()]
-        names = (cls._meta.db_table, "session", "key", "time")
-        table, session, key, time = map(connection.ops.quote_name, names)
+        table, key = map(connection.ops.quote_name, (cls._meta.db_table, "key"))
         with transaction.atomic(connection.alias), connection.cursor() as cursor:
             cursor.executemany(
-                f"UPDATE {table} SET {time} = %s WHERE {session} = %s AND {key} = %s AND {time} > %s",
-                [(row.time, row.session, row.key, row.time) for row in rows],
+                f"UPDATE {table} SET time = %s, clicked = %s, arm = %s "
+                # Without the + 0, PostgreSQL takes the index on time and scans all newer views.
+                f"WHERE session = %s AND {key} = %s AND time + 0 > %s",
+                [(row.time, row.clicked, row.arm, row.session, row.key, row.time) for row in rows],
             )

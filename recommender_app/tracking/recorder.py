@@ -35,6 +35,6 @@ class Recorder:
                 corrects = waiting is self._corrections
                 if View.insert(batch, correct_shown=corrects) < len(batch) or corrects:
                     # Another worker may have been quicker to write a later report of the same view.
-                    View.keep_earliest_time(batch)
+                    View.keep_earliest(batch)
                 for _ in batch:
                     waiting.popleft()

@@ -186,6 +186,19 @@ def test_later_report_to_another_worker_leaves_the_view_in_its_place(sync, monke
     assert column(unpack(visitor.cookies[COOKIE].value, start).steps, TIME) == [start, start + 1]
 
 
+def test_click_outlasts_a_correction_that_lacks_its_trail_and_is_written_first(sync):
+    visitor, first_recorder = Visitor(), worker().recorder
+    visitor.open("/h/")
+    report = report_for(visitor.get("/a/").text, "/a/", referrer="/h/")
+    session = visitor.report(report).json()["session"]
+    time.sleep(0.002)  # times are in milliseconds
+    worker().recorder = recorder.Recorder()
+    Visitor().report(report | {"kept": True, "session": session})
+    sync()
+    first_recorder.flush()
+    assert [(view.page.path, view.clicked) for view in live_views()] == [("/h/", False), ("/a/", True)]
+
+
 @pytest.mark.parametrize("stored_between", [True, False])
 def test_box_that_was_not_swapped_is_the_one_recorded(sync, stored_between):
     visitor = Visitor()
