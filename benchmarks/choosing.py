@@ -16,7 +16,7 @@ from benchmarks.projects import Projects
 from benchmarks.table import row
 from benchmarks.trails import LENGTHS, STEPS, live_model, walks
 
-ROUNDS = 40
+ROUNDS = 120
 VISITORS = 15
 
 
@@ -24,13 +24,14 @@ def run(projects: Projects) -> None:
     times: dict[tuple[str, int], list[float]] = defaultdict(list)
     with projects.medium().process() as medium, projects.large().process() as large:
         contenders = {
+            "large": (large, "blend"),
             "blend": (medium, "blend"),
-            "exploratory": (medium, "exploratory"),
             "implicit": (medium, "implicit"),
             "implicit in full": (medium, "implicit in full"),
-            "large": (large, "blend"),
+            "exploratory": (medium, "exploratory"),
         }
-        # In turns, so that a slow moment of the machine hits all alike.
+        # In turns, so that a slow moment of the machine hits all alike. The slow `exploratory` comes last,
+        # as the machine's speed may change during its turn.
         for seed in range(ROUNDS):
             for name, (call, strategy) in contenders.items():
                 for length, seconds in call(_time_calls, strategy, seed):
