@@ -55,7 +55,6 @@ WORDS = max(COLUMNS.values()) // 8 + 1
 # rows for each word on what lies ahead of it, and three on what lies around it. A context has one.
 WIDTH = 16
 PAGE_ROWS = 9
-CLOSE_WIDTH = 2 * WIDTH  # of `Evidence.close`, in stored models too
 
 
 def context_key(kind: int, earlier: int | Ints, current: int | Ints, size: int) -> int | Ints:

@@ -14,7 +14,6 @@ import numpy as np
 from recommender_app.engine.arrays import Bools, Floats, Ints
 from recommender_app.engine.evidence import (
     BYTES_PER_LOG,
-    CLOSE_WIDTH,
     COLUMNS,
     PAGE_ROWS,
     TRAIL,
@@ -29,9 +28,7 @@ EARLIER_WORD, CONTEXT_WORD, PAGE_WORD = (
     COLUMNS[name] // 8 for name in ("previous.follows", "with_previous.count", "page.views")
 )
 LIKENESS, CLOSENESS = COLUMNS["trail.like_current"], COLUMNS["trail.closeness"]
-FADING = [
-    np.repeat(0.85 ** np.arange(steps, dtype=np.float32), CLOSE_WIDTH) for steps in range(LONGEST_TRAIL)
-]
+FADING = 0.85  # with each step back
 NO_ROW, LOG_SCALE = np.array(0, np.intp), np.array(BYTES_PER_LOG, np.float64)
 LENGTHS = np.arange(LONGEST_TRAIL + 1)
 LENGTH_WORDS = list(map(np.array, to_words(TRAIL, {"length": LENGTHS, "is_landing": LENGTHS == 1})))
@@ -100,10 +97,16 @@ def gather(
 
 
 def _closeness(known: Evidence, back: Ints, rows: Ints, count: int) -> Floats:
-    close_rows = rows[known.close.pages.take(back, 0).ravel()]
-    weights = known.close.values.take(back, 0).ravel() * FADING[len(back)]
-    closeness: Floats = np.log1p(np.bincount(close_rows, weights, count)) * LOG_SCALE
+    close = known.close.pages.take(back, 0)
+    weights = known.close.values.take(back, 0).ravel() * _fading(close.shape)
+    closeness: Floats = np.log1p(np.bincount(rows[close.ravel()], weights, count)) * LOG_SCALE
     return closeness
+
+
+@cache
+def _fading(shape: tuple[int, int]) -> Floats:
+    steps, width = shape
+    return np.repeat(FADING ** np.arange(steps, dtype=np.float32), width)
 
 
 def _lists_for(known: Evidence, current: int, earlier: list[int]) -> tuple[Ints, int, Ints]:

@@ -10,19 +10,11 @@ from recommender_app.engine.building.content import Content
 from recommender_app.engine.building.matrices import only, row_numbers, strongest, summed, values_at
 from recommender_app.engine.building.rates import RATE_SCALE, SCALES, Rates
 from recommender_app.engine.building.sessions import NEAREST_WEIGHT, Sessions
-from recommender_app.engine.evidence import (
-    AHEAD,
-    AROUND,
-    CLOSE_WIDTH,
-    CONTEXT,
-    PAGE_ROWS,
-    WIDTH,
-    context_key,
-    to_words,
-)
+from recommender_app.engine.evidence import AHEAD, AROUND, CONTEXT, PAGE_ROWS, WIDTH, context_key, to_words
 from recommender_app.engine.model import Evidence, Neighbours
 
 LISTED = 3 * WIDTH
+CLOSE_WIDTH = 2 * WIDTH
 MOST_CONTEXTS = 200_000
 BLOCK = 1000
 SPREAD = 0.8  # how much of a tip's shared readership another page loses
