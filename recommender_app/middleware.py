@@ -25,7 +25,6 @@ class RecommenderMiddleware:
         if self.is_async:
             markcoroutinefunction(self)
         is_bot("compiles the list of bots now, and not in a request")
-        worker().prepare()
 
     def __call__(self, request: HttpRequest) -> Any:
         if self.is_async:

@@ -10,10 +10,9 @@ from typing import Any
 
 from django.core.handlers.asgi import ASGIHandler
 from django.core.signals import request_started
-from django.db import connections
 from django.dispatch import receiver
 
-from recommender_app.models import ViewRow, changed, database
+from recommender_app.models import ViewRow, changed
 from recommender_app.serving import signals
 from recommender_app.serving.faults import Faults, logger
 from recommender_app.serving.live import POLL_SECONDS, Live
@@ -33,9 +32,7 @@ class Worker:
         self.faults = Faults()
         self.watch = Watch()
         self.is_manual = False  # tests call `sync` instead of having threads
-        self.is_prepared = False
         self.has_served = False
-        self._pid = os.getpid()
         self._loops: list[Loop] = []
         self._errands: dict[str, Thread] = {}
         self._starting = Lock()
@@ -45,27 +42,16 @@ class Worker:
     def is_running(self) -> bool:
         return bool(self._loops)
 
-    def prepare(self) -> None:
-        """Load the model while the server starts, so that its first page has a box."""
-        if not self.is_manual and not under_test_runner():
-            self.is_prepared = True
-            self.start()
-            deadline = time.monotonic() + STARTUP_WAIT
-            while self._loops[0].rounds == 0 and time.monotonic() < deadline:
-                time.sleep(0.005)
-            for errand in list(self._errands.values()):
-                errand.join(max(0, deadline - time.monotonic()))
-
     def serve(self) -> bool:
-        """Called for each request. False if we are to keep out of it."""
+        """Called for each request. False if we are to keep out of it.
+
+        Nothing starts before the first request: until then, the process may be a master that will fork.
+        """
         if self.is_manual:
             return True
         if not self.has_served:
             if under_test_runner():
                 return False
-            if self._pid != os.getpid():  # uWSGI forks without telling Python
-                replace_worker(Worker())
-                return worker().serve()
             with self.faults.contained("starting threads"):
                 self.start()
             self.has_served = True
@@ -79,16 +65,11 @@ class Worker:
                     Loop("write", self._write, FLUSH_SECONDS),
                 ]
         signals.before_termination(_drain)
-
-    def stop(self) -> None:
-        """Leave no thread and no connection behind for a child process to inherit."""
-        loops, self._loops = self._loops, []
-        for loop in loops:
-            loop.stop(STARTUP_WAIT)
+        deadline = time.monotonic() + STARTUP_WAIT
+        while self._loops[0].rounds == 0 and time.monotonic() < deadline:
+            time.sleep(0.005)
         for errand in list(self._errands.values()):
-            errand.join(STARTUP_WAIT)
-        if loops and hasattr(connection := connections[database()], "close_pool"):
-            connection.close_pool()
+            errand.join(max(0, deadline - time.monotonic()))
 
     def record(self, view: ViewRow, is_correction: bool) -> None:
         if not self.recorder.record(view, is_correction):
@@ -196,18 +177,6 @@ async def _on_event_loop(**kwargs: Any) -> None:
         signals.before_termination(_drain)
 
 
-def _before_fork() -> None:
-    # A process that loaded the site but serves nothing is the master of `gunicorn --preload`.
-    if not _worker.has_served:
-        _worker.stop()
-
-
-def _after_fork_in_child() -> None:
-    parent = replace_worker(Worker())
-    if parent.is_prepared and not parent.has_served:
-        _worker.prepare()
-
-
 atexit.register(_drain)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_before_fork, after_in_child=_after_fork_in_child)
+    os.register_at_fork(after_in_child=lambda: replace_worker(Worker()))

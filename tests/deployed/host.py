@@ -24,6 +24,8 @@ SERVERS = {
     "-b 127.0.0.1:{port}",
     "uvicorn": "uvicorn tests.host.asgi:application --port {port} --no-access-log",
     "uvicorn-workers": "uvicorn tests.host.asgi:application --port {port} --no-access-log --workers 2",
+    "uwsgi": "uwsgi --module tests.host.wsgi --master --processes 4 --enable-threads --die-on-term "
+    "--http-socket 127.0.0.1:{port} --virtualenv {prefix} --disable-logging",
 }
 
 
@@ -92,8 +94,9 @@ class Host:
         self.processes.append(process)
         return process
 
-    def serve(self, server="gunicorn"):
-        self.server = self.start(sys.executable, "-m", *SERVERS[server].format(port=self.port).split())
+    def serve(self, server="gunicorn", *options):
+        program, *arguments = SERVERS[server].format(port=self.port, prefix=sys.prefix).split()
+        self.server = self.start(Path(sys.executable).with_name(program), *arguments, *options)
         eventually(lambda: httpx.get(f"{self.origin}/plain/").is_success)
 
     def stop(self):

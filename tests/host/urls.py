@@ -7,6 +7,7 @@ from django.contrib import admin
 from django.contrib.auth import get_user_model, login
 from django.contrib.auth.decorators import login_required
 from django.contrib.staticfiles.views import serve
+from django.db import connection
 from django.http import FileResponse, Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import include, path
@@ -54,6 +55,12 @@ def search(request):
     return page(request, "search", fragment="fragment" in request.GET)
 
 
+def echo(request, value):
+    with connection.cursor() as cursor:
+        cursor.execute("select %s", [value])
+        return HttpResponse(cursor.fetchone()[0])
+
+
 def sitemap(request):
     urls = "".join(f"<url><loc>https://example.com{path}</loc></url>" for path in PAGES)
     return HttpResponse(f"<urlset>{urls}</urlset>", content_type="application/xml")
@@ -74,6 +81,7 @@ urlpatterns = [
     path("search/", search),
     path("sign-in/", sign_in),
     path("login/", lambda request: HttpResponse('<form><input type="password"></form>')),
+    path("echo/<value>/", echo),
     path("failing/", failing),
     path("plain/", lambda request: HttpResponse("<p>No tag here</p>", headers={"ETag": '"plain"'})),
     path("stream/", lambda request: StreamingHttpResponse(iter([b"<p>one", b" two</p>"]))),
