@@ -35,7 +35,7 @@ def run(projects: Projects) -> None:
 
 
 def _measure() -> dict[str, float]:
-    from recommender_app.serving.worker import worker
+    from recommender_app.runtime.worker import worker
 
     worker().is_manual = True  # nothing is written
     worker().live.trusted_seconds = float("inf")

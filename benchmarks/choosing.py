@@ -83,7 +83,7 @@ def _implicit() -> Any:
     from implicit.nearest_neighbours import CosineRecommender
 
     from recommender_app.engine.building.matrices import row_numbers
-    from recommender_app.jobs.shards import Plan, read_shard
+    from recommender_app.jobs.rebuild.shards import Plan, read_shard
 
     pages = live_model().pages
     sessions, _ = read_shard(Plan.make()._replace(shards=1), 0, pages.index_by_id)

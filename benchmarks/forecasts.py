@@ -26,10 +26,10 @@ def run(projects: Projects) -> None:
 
 def _compare() -> None:
     from recommender_app.engine.replay import boxes
-    from recommender_app.jobs.stored_views import all_views, as_sessions, as_table
     from recommender_app.reports.pushes import forecaster
-    from recommender_app.serving.strategies import strategy_named
-    from recommender_app.serving.tips import current_snapshot
+    from recommender_app.serving.recommend import current_snapshot
+    from recommender_app.store.strategies import strategy_named
+    from recommender_app.store.views import all_views, as_sessions, as_table
 
     views = as_table(all_views())
     split = int(np.quantile(views["time"], 1 - LATER))

@@ -84,7 +84,7 @@ def _import_folder(site: Path) -> None:
 
 def _generate(pages: int, views: int) -> None:
     from recommender_app.importing.views import FoundViews, store_rows
-    from recommender_app.reporting import silent
+    from recommender_app.progress import silent
 
     site, path = GeneratedSite(pages), Path(os.environ["BENCH_FOLDER"]) / "pages.jsonl"
     site.write_pages(path)

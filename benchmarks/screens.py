@@ -85,7 +85,7 @@ def _experiment() -> int:
     from django.db.models import F, Value
     from django.db.models.functions import Concat
 
-    from recommender_app.jobs.kinds import run
+    from recommender_app.jobs.runner.kinds import run
     from recommender_app.models import Day, Experiment, View
 
     if not Experiment.objects.exists():

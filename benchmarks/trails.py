@@ -10,11 +10,11 @@ LENGTHS = (1, 5, 20)
 @cache
 def live_model() -> Model:
     from recommender_app.models import State
-    from recommender_app.serving import model_store
+    from recommender_app.store import builds
 
     build = State.read().live
     assert build
-    return model_store.load(build)
+    return builds.load(build)
 
 
 def walks(seed: int, count: int) -> list[list[int]]:

@@ -58,7 +58,7 @@ def _measure(project: Project, door: Door) -> dict[tuple[str, int], float]:
 @cache
 def _server(door: Door, name: str) -> Wsgi | Asgi:
     from benchmarks.settings import RECOMMENDER
-    from recommender_app.serving.worker import worker
+    from recommender_app.runtime.worker import worker
 
     if name in PEERS:
         connection.settings_dict["OPTIONS"]["init_command"] += f"; PRAGMA synchronous={PEERS[name]}"
@@ -74,7 +74,7 @@ def _server(door: Door, name: str) -> Wsgi | Asgi:
 
 
 def _visit(door: Door, name: str, seed: int, visitors: int) -> list[tuple[int, float]]:
-    from recommender_app.serving.worker import worker
+    from recommender_app.runtime.worker import worker
 
     get, delivery, spent = _server(door, name), name.partition(", ")[2], []
     for walk in walks(seed, visitors):

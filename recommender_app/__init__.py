@@ -7,13 +7,13 @@ if TYPE_CHECKING:
     from recommender_app.catalogue.withdrawal import restore, withdraw
     from recommender_app.serving.handing_in import suggest
     from recommender_app.serving.publishing import forget, refresh
-    from recommender_app.serving.tips import Tip, recommend
+    from recommender_app.serving.recommend import Tip, recommend
 
 __all__ = ["Tip", "forget", "recommend", "refresh", "restore", "suggest", "withdraw"]
 
 _HOMES = {
-    "Tip": "serving.tips",
-    "recommend": "serving.tips",
+    "Tip": "serving.recommend",
+    "recommend": "serving.recommend",
     "forget": "serving.publishing",
     "refresh": "serving.publishing",
     "restore": "catalogue.withdrawal",

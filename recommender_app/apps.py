@@ -11,4 +11,4 @@ class RecommenderConfig(AppConfig):
     def ready(self) -> None:
         import_module("recommender_app.checks")
         if apps.is_installed("wagtail"):
-            import_module("recommender_app.wagtail_signals")
+            import_module("recommender_app.integrations.wagtail")

@@ -16,7 +16,7 @@ from django.utils.module_loading import import_string
 from recommender_app.catalogue.addresses import site_of, sites
 from recommender_app.conf import KEYS, conf
 from recommender_app.models import database
-from recommender_app.serving.strategies import problem_with
+from recommender_app.store.strategies import problem_with
 
 OURS = "recommender_app.middleware.RecommenderMiddleware"
 BELONG_ABOVE = ("django.middleware.security.SecurityMiddleware", "django.middleware.gzip.GZipMiddleware")

@@ -1,5 +1,7 @@
 """The keys of the RECOMMENDER setting, and their defaults."""
 
+import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
@@ -58,3 +60,9 @@ def _clear_caches(**kwargs: Any) -> None:
 def conf() -> Conf:
     given = getattr(settings, "RECOMMENDER", {})
     return Conf(**{key: given[key] for key in KEYS if key in given})
+
+
+def under_test_runner() -> bool:
+    # Django's runner and pytest-django call setup_test_environment; pytest imports test modules before that.
+    test_state = getattr(sys.modules.get("django.test.utils"), "_TestState", None)
+    return hasattr(test_state, "saved_data") or ("pytest" in sys.modules and "PYTEST_VERSION" in os.environ)

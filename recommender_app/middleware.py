@@ -5,8 +5,8 @@ from asgiref.sync import iscoroutinefunction, markcoroutinefunction, sync_to_asy
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from recommender_app.conf import conf
+from recommender_app.runtime.worker import worker
 from recommender_app.serving import inline, script, visits
-from recommender_app.serving.worker import worker
 from recommender_app.tracking.visitors import is_bot
 
 # A login demand is often a redirect, and so is a page that moved.

@@ -13,10 +13,10 @@ from celery import Task, chord, shared_task
 from django.db import InterfaceError, OperationalError
 
 from recommender_app.conf import conf
-from recommender_app.jobs.kinds import carry_out
-from recommender_app.jobs.running import Busy, Run, Taken
+from recommender_app.jobs.runner.kinds import carry_out
+from recommender_app.jobs.runner.lock import Busy, Run, Taken
 from recommender_app.models import Job, database
-from recommender_app.reporting import JobError
+from recommender_app.progress import JobError
 
 RETRY_SECONDS = 10
 
@@ -77,7 +77,7 @@ def update(task: "Task[..., str]") -> str:
 
 @job_task
 def count_shard(task: "Task[..., None]", job_id: int, shard: int) -> None:
-    from recommender_app.jobs import fan_out
+    from recommender_app.jobs.rebuild import fan_out
 
     for job in Job.objects.using(database()).filter(pk=job_id, status=Job.Status.RUNNING):
         running = Run(job)
@@ -110,8 +110,8 @@ def _once(job: Job, work: Callable[[Job], str]) -> str:
 
 def _rebuild(task: "Task[..., str]", job: Job, force: bool, may_fan_out: bool) -> str:
     # Imported here, since web workers import this module too.
-    from recommender_app.jobs import fan_out
-    from recommender_app.jobs.rebuild import Start
+    from recommender_app.jobs.rebuild import fan_out
+    from recommender_app.jobs.rebuild.build import Start
 
     running = Run(job)
     running.claim()

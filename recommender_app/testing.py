@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from recommender_app.serving.worker import Worker, replace_worker
+from recommender_app.runtime.worker import Worker, replace_worker
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from django.core.cache import cache
 
-from recommender_app.serving.worker import Worker, replace_worker
+from recommender_app.runtime.worker import Worker, replace_worker
 from recommender_app.testing import recommender_enabled
 from tests.helpers import RANKED_SESSIONS, run, write_pages, write_sessions
 from tests.host.urls import PAGES

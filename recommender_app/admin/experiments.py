@@ -16,10 +16,10 @@ from recommender_app.admin.base import Section, may
 from recommender_app.admin.strategies import objection_to_serving, offered_names
 from recommender_app.conf import conf
 from recommender_app.engine.strategies import BUILT_IN
-from recommender_app.models import Experiment, State, announcing
-from recommender_app.models.trials import NO_BOX
+from recommender_app.models import Experiment, State, publish_change
+from recommender_app.models.comparisons import NO_BOX
 from recommender_app.reports.experiments import Report
-from recommender_app.serving.strategies import options_of
+from recommender_app.store.strategies import options_of
 
 LETTERS = "ABCD"
 OPTIONS = "".join(f"<p>{name}: {', '.join(options_of(name))}</p>" for name in BUILT_IN if options_of(name))
@@ -96,7 +96,7 @@ class ExperimentAdmin(Section):
         return initial
 
     def save_model(self, request: HttpRequest, obj: Experiment, form: Any, change: bool) -> None:
-        with announcing() as state:
+        with publish_change() as state:
             # One that started in the same moment gives way.
             Experiment.objects.filter(ended=None).update(ended=timezone.now())
             obj.save()
@@ -150,7 +150,7 @@ class ExperimentAdmin(Section):
             may(request, "change_overview") and winner in set(experiment.arms) - {NO_BOX}
         ):
             raise PermissionDenied
-        with announcing() as state:
+        with publish_change() as state:
             if state.experiment_id == pk:
                 state.experiment = None
                 Experiment.objects.filter(pk=pk).update(ended=timezone.now())

@@ -10,12 +10,12 @@ from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import Screen, may
 from recommender_app.admin.strategies import offered_names
-from recommender_app.jobs.gate import has_excluded_pages
-from recommender_app.launching import launch, uses_celery
+from recommender_app.engine.model import MOST_TIPS
+from recommender_app.jobs.rebuild.gate import has_excluded_pages
+from recommender_app.jobs.runner.launch import launch, uses_celery
 from recommender_app.models import Build, Job, State
-from recommender_app.serving import model_store
-from recommender_app.serving.strategies import serves_from_map
-from recommender_app.tracking.trail import MOST_TIPS
+from recommender_app.store import builds
+from recommender_app.store.strategies import serves_from_map
 
 HISTORY = 30
 LARGEST_UPLOAD = 2**30
@@ -112,7 +112,7 @@ class JobAdmin(Screen):
         if objection := _objection_to(build):
             self.message_user(request, objection, messages.ERROR)
         else:
-            model_store.put_live(build)
+            builds.put_live(build)
             self.log_setting(request, gettext("Model %d is live, until the next rebuild.") % build.pk)
         return self.back()
 
@@ -120,7 +120,7 @@ class JobAdmin(Screen):
 def _objection_to(build: Build) -> str:
     unusable = gettext("That model is damaged, or holds pages that the EXCLUDE setting now leaves out.")
     try:
-        model = model_store.load(build)
+        model = builds.load(build)
     except ValueError:
         return unusable
     if serves_from_map(State.read()) and not model.clusters.is_built:

@@ -9,7 +9,7 @@ from recommender_app.admin.base import Screen
 from recommender_app.admin.strategies import objection_to_serving, offered_names
 from recommender_app.checks import check_serving, check_settings
 from recommender_app.conf import conf
-from recommender_app.models import Job, State, announcing
+from recommender_app.models import Job, State, publish_change
 from recommender_app.reports.health import Health
 from recommender_app.reports.traffic import Traffic
 from recommender_app.tracking import preview
@@ -52,7 +52,7 @@ class OverviewAdmin(Screen):
     def audience(self, request: HttpRequest) -> HttpResponse:
         if (audience := request.POST.get("audience", "")) not in State.Audience.values:
             return HttpResponseBadRequest()
-        with announcing() as state:
+        with publish_change() as state:
             state.audience = audience
         self.log_setting(request, _("The box is shown to: %s.") % State.Audience(audience).label.lower())
         return self.browser(request) if audience == State.Audience.PREVIEW else self.back()
@@ -77,7 +77,7 @@ class OverviewAdmin(Screen):
         if name and (objection := objection_to_serving(name)):
             self.message_user(request, objection, messages.ERROR)
         else:
-            with announcing() as state:
+            with publish_change() as state:
                 state.strategy = name
             self.log_setting(request, _("The default strategy is now %s.") % (name or conf().STRATEGY))
             if state.experiment_id:

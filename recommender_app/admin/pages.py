@@ -16,7 +16,7 @@ from recommender_app.models import Page, Push, Status
 from recommender_app.reports.pages import PageFacts
 from recommender_app.reports.pushes import forecaster
 from recommender_app.reports.traffic import Traffic, top
-from recommender_app.serving.tips import current_snapshot
+from recommender_app.serving.recommend import current_snapshot
 from recommender_app.templatetags.recommender_admin import number
 
 TOP = 100

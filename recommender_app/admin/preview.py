@@ -7,10 +7,10 @@ from recommender_app.admin.base import Screen
 from recommender_app.admin.trails import ClickedTrail
 from recommender_app.conf import conf
 from recommender_app.engine.strategies import Trail
-from recommender_app.models.trials import NO_BOX
-from recommender_app.serving.snapshot import Snapshot
-from recommender_app.serving.strategies import known_names, needs_map, problem_with
-from recommender_app.serving.tips import current_snapshot, describe, picks_for
+from recommender_app.models.comparisons import NO_BOX
+from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.serving.recommend import current_snapshot, describe, picks_for
+from recommender_app.store.strategies import known_names, needs_map, problem_with
 
 TIPS = 3
 

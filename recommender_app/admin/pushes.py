@@ -14,7 +14,7 @@ from recommender_app.engine.forecast import Forecast
 from recommender_app.models import Page, Push
 from recommender_app.models.rules import STRONGEST_PUSH, WEAKEST_PUSH
 from recommender_app.reports.pushes import forecaster, result_of
-from recommender_app.serving.tips import current_snapshot
+from recommender_app.serving.recommend import current_snapshot
 from recommender_app.templatetags.recommender_admin import percent
 
 

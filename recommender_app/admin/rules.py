@@ -12,7 +12,7 @@ from recommender_app.admin.rule_base import RuleAdmin
 from recommender_app.catalogue import patterns
 from recommender_app.models import Block, Pin, Related
 from recommender_app.reports.pages import PageFacts
-from recommender_app.serving.tips import current_snapshot
+from recommender_app.serving.recommend import current_snapshot
 
 
 class PatternForm(forms.ModelForm):  # type: ignore[type-arg]

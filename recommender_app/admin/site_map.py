@@ -12,10 +12,10 @@ from recommender_app.engine.layout import layout
 from recommender_app.engine.model import NOWHERE
 from recommender_app.engine.strategies import Rules, Trail
 from recommender_app.engine.strategies.exploratory import Exploratory
-from recommender_app.launching import launch
-from recommender_app.models import Job, announcing
-from recommender_app.serving.loaded import Loaded
-from recommender_app.serving.tips import current_snapshot
+from recommender_app.jobs.runner.launch import launch
+from recommender_app.models import Job, publish_change
+from recommender_app.serving.recommend import current_snapshot
+from recommender_app.store.loaded import Loaded
 
 MOST_PAGES = 250
 MOST_CLUSTERS = 12
@@ -49,7 +49,7 @@ class SiteMapAdmin(Screen):
 
     def train(self, request: HttpRequest) -> HttpResponse:
         """Whether rebuilds train the map although no visitor gets its strategy."""
-        with announcing() as state:
+        with publish_change() as state:
             state.wants_map = "stop" not in request.POST
         if not state.wants_map:
             self.log_setting(request, gettext("Rebuilds now train the map only if a strategy uses it."))

@@ -3,8 +3,8 @@
 from django.utils.translation import gettext
 
 from recommender_app.models import Evaluation, database
-from recommender_app.serving.strategies import base_name, known_names, needs_map, problem_with
-from recommender_app.serving.tips import current_snapshot
+from recommender_app.serving.recommend import current_snapshot
+from recommender_app.store.strategies import base_name, known_names, needs_map, problem_with
 
 RECENT_TESTS = 20
 

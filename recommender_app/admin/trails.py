@@ -10,8 +10,8 @@ from django.http import HttpRequest
 from recommender_app.catalogue.addresses import parse
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
 from recommender_app.models import Page, Status
-from recommender_app.serving.loaded import Loaded
-from recommender_app.serving.snapshot import Snapshot
+from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.store.loaded import Loaded
 
 CHOICES = 12
 

@@ -11,7 +11,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from recommender_app.conf import conf
-from recommender_app.tracking.trail import MOST_TIPS
+from recommender_app.engine.model import MOST_TIPS
 from recommender_app.tracking.visitors import REFUSALS
 
 SCRIPT = Path(__file__).with_name("embed.js")

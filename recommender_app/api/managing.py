@@ -14,7 +14,7 @@ from recommender_app.api.base import Endpoint, Operation
 from recommender_app.catalogue import pages_file, store
 from recommender_app.catalogue.addresses import address_or_error
 from recommender_app.catalogue.withdrawal import set_withdrawn_at
-from recommender_app.launching import launch
+from recommender_app.jobs.runner.launch import launch
 from recommender_app.models import Job, Page, Push, Status, database
 from recommender_app.reports.traffic import Traffic
 

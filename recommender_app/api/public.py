@@ -15,11 +15,11 @@ from recommender_app.api.base import Endpoint, Operation
 from recommender_app.api.throttling import Throttle
 from recommender_app.catalogue.addresses import Address, has_own_query, hash63, parse, sites
 from recommender_app.conf import cached_per_settings, conf
+from recommender_app.runtime.worker import worker
 from recommender_app.serving import visits
+from recommender_app.serving.recommend import describe
 from recommender_app.serving.script import LARGEST_REPORT, is_same_origin
-from recommender_app.serving.tips import describe
 from recommender_app.serving.visits import Outcome, Visit, Visitor
-from recommender_app.serving.worker import worker
 from recommender_app.tracking import trail as trails
 from recommender_app.tracking.visitors import is_person, may_follow
 

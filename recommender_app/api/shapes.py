@@ -7,9 +7,9 @@ from rest_framework import ISO_8601, serializers
 from rest_framework.fields import empty
 
 from recommender_app.catalogue.addresses import LONGEST_ADDRESS
+from recommender_app.engine.model import MOST_TIPS
 from recommender_app.models import Job
 from recommender_app.models.rules import STRONGEST_PUSH, WEAKEST_PUSH
-from recommender_app.tracking.trail import MOST_TIPS
 
 MOST_PAGES = 500
 MOST_LINKS = 5000

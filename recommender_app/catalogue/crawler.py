@@ -15,7 +15,7 @@ from recommender_app.catalogue.fetching import Answer, Fetcher, Unavailable
 from recommender_app.catalogue.store import Finding
 from recommender_app.conf import conf
 from recommender_app.models import Page, State, Status
-from recommender_app.reporting import Progress, silent
+from recommender_app.progress import Progress, silent
 
 DEEPEST = 30  # links from the home page or the sitemap
 MOST_FAILURES_IN_A_ROW = 50
@@ -32,7 +32,7 @@ class Known(NamedTuple):
 
 
 @dataclass
-class CrawlReport:
+class CrawlSummary:
     site: str
     answers: Counter[Status] = field(default_factory=Counter)
     pages: int = 0
@@ -48,7 +48,7 @@ class Crawler:
         self.fetcher = fetcher
         self.site = fetcher.site
         self.progress = progress
-        self.report = CrawlReport(self.site.origin)
+        self.report = CrawlSummary(self.site.origin)
         self.since = State.read().version
         self.public_pages = Page.objects.filter(site=self.site.name, status=Status.PUBLIC)
         self.known: dict[int, Known] = {}
@@ -59,7 +59,7 @@ class Crawler:
         self.pointers: dict[Address, Answer] = {}
         self.failures_in_a_row = 0
 
-    def crawl(self) -> CrawlReport:
+    def crawl(self) -> CrawlSummary:
         """Visit everything that the sitemap and the home page lead to."""
         self._load_known()
         imported = [page.address for page in self.known.values() if page.imported]
@@ -72,7 +72,7 @@ class Crawler:
         self.report.pages = len(self.public)
         return self.report
 
-    def look(self) -> CrawlReport:
+    def look(self) -> CrawlSummary:
         """Visit only what is new in the sitemap and on the home page."""
         self.public = set(self.public_pages.values_list("key", flat=True))
         found = {self._home(), *self.fetcher.page(self._home()).follow, *sitemaps.listed(self.fetcher, [])}
@@ -80,7 +80,7 @@ class Crawler:
         # At random, so that addresses which never become pages cannot crowd out the others.
         return self.check(random.sample(new, min(len(new), MOST_NEW_PER_LOOK)))
 
-    def check(self, addresses: list[Address]) -> CrawlReport:
+    def check(self, addresses: list[Address]) -> CrawlSummary:
         """Visit only these addresses, and where they redirect to."""
         self._walk(addresses, follow=False)
         self._save_aliases()

@@ -15,7 +15,7 @@ from recommender_app.catalogue.addresses import Address, Site, is_excluded, pars
 from recommender_app.catalogue.store import Content
 from recommender_app.conf import conf
 from recommender_app.models import Status
-from recommender_app.reporting import JobError
+from recommender_app.progress import JobError
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {documents.ROBOT_NAME}/1; crawler)"
 TIMEOUT = 20

@@ -9,7 +9,7 @@ from io import BufferedReader, StringIO, TextIOWrapper
 from pathlib import Path
 from typing import cast
 
-from recommender_app.reporting import JobError
+from recommender_app.progress import JobError
 
 STANDARD_INPUT = Path("-")
 BLOCK = 2**19  # larger ones are slower: each would be fresh memory from the system

@@ -9,7 +9,7 @@ from recommender_app.catalogue import files
 from recommender_app.catalogue.addresses import absolute, address_or_error, is_excluded, parse
 from recommender_app.catalogue.store import Content, Finding
 from recommender_app.models import Status
-from recommender_app.reporting import JobError
+from recommender_app.progress import JobError
 
 LONGEST_LINE = 5 * 2**20
 

@@ -9,8 +9,8 @@ from django.db.models import CharField
 
 from recommender_app.catalogue.addresses import Address, first_site, readable, sites
 from recommender_app.engine.arrays import Ints
-from recommender_app.models import Page, Pin, Push, Status, announcing
-from recommender_app.reporting import Progress, silent
+from recommender_app.models import Page, Pin, Push, Status, publish_change
+from recommender_app.progress import Progress, silent
 
 BATCH = 200
 LONGEST_TEXT = 20_000
@@ -83,14 +83,14 @@ def reserve(addresses: Iterable[Address]) -> None:
 def adopt_unnamed_site() -> None:
     """Give the pages that were imported before SITES was set to the first site."""
     if first_site() and Page.objects.filter(site="").exists():
-        with announcing() as state:
+        with publish_change() as state:
             if not Page.objects.filter(site=first_site()).exists():
                 Page.objects.filter(site="").update(site=first_site(), version=state.version)
 
 
 def _save_batch(site: str, findings: Sequence[Finding], since: int | None, imported: bool) -> int:
     keys = [address.key for found in findings for address in (found.address, found.target) if address]
-    with announcing() as state:
+    with publish_change() as state:
         stored = {page.key: page for page in Page.objects.filter(site=site, key__in=keys)}
         new, updated = [], 0
         for found in findings:

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from recommender_app.catalogue.addresses import Address, address_or_error
 from recommender_app.catalogue.store import adopt_unnamed_site, reserve
-from recommender_app.models import Page, announcing
+from recommender_app.models import Page, publish_change
 
 
 def withdraw(url: str) -> None:
@@ -21,7 +21,7 @@ def restore(url: str) -> None:
 
 def set_withdrawn_at(addresses: Sequence[Address], withdrawn: bool) -> None:
     adopt_unnamed_site()
-    with announcing():
+    with publish_change():
         if withdrawn:
             reserve(addresses)
         for site in {address.site for address in addresses}:
@@ -30,7 +30,7 @@ def set_withdrawn_at(addresses: Sequence[Address], withdrawn: bool) -> None:
 
 
 def set_withdrawn(pages: QuerySet[Page], withdrawn: bool) -> None:
-    with announcing():
+    with publish_change():
         ids = [alias_of or page_id for page_id, alias_of in pages.values_list("pk", "alias_of")]
         # An alias that becomes a page again must be as withdrawn as the page that it stood for.
         Page.objects.filter(Q(pk__in=ids) | Q(alias_of__in=ids)).update(withdrawn=withdrawn)

@@ -13,6 +13,7 @@ from recommender_app.engine.evidence import context_key
 
 NOWHERE = -1
 LONGEST_TRAIL = 20
+MOST_TIPS = 10  # in one box
 MOST_PUSHES = 1000  # every box weighs them all
 MOST_CANDIDATES = MOST_PUSHES + 200  # a trail itself proposes at most 112
 SESSION_GAP = 30 * 60  # seconds of silence that end a session

@@ -17,10 +17,10 @@ from django.utils.timezone import get_default_timezone
 from recommender_app.catalogue.addresses import hash63, without_origin
 from recommender_app.engine.arrays import Ints
 from recommender_app.importing.pages import PageFinder
-from recommender_app.importing.report import ImportReport
+from recommender_app.importing.summary import ImportSummary
 from recommender_app.importing.times import Readings, latest_possible, read_time
 from recommender_app.importing.views import FoundViews
-from recommender_app.reporting import JobError, Progress
+from recommender_app.progress import JobError, Progress
 
 COLUMNS = ("session", "time", "url")
 DELIMITERS = ",;\t|"
@@ -88,7 +88,7 @@ class CsvReader:
     pages: PageFinder
     site: str | None
     date_order: str | None
-    report: ImportReport
+    report: ImportSummary
     progress: Progress
 
     def read(self, path: Path, header: Header, lines: Iterator[str]) -> FoundViews:

@@ -6,7 +6,7 @@ from recommender_app.catalogue import store
 from recommender_app.catalogue.addresses import Address, address_hash, is_excluded, parse
 from recommender_app.catalogue.directory import Directory
 from recommender_app.models import Status
-from recommender_app.reporting import Progress
+from recommender_app.progress import Progress
 
 UNKNOWN = "not a page in the catalogue"
 ASSET = "an image, script or other file"

@@ -12,8 +12,8 @@ from recommender_app.importing.csv_views import UNDECODED, CsvReader, find_heade
 from recommender_app.importing.logs import merging
 from recommender_app.importing.logs.reader import LogReader
 from recommender_app.importing.pages import PageFinder
-from recommender_app.importing.report import ImportReport
-from recommender_app.reporting import JobError, Progress
+from recommender_app.importing.summary import ImportSummary
+from recommender_app.progress import JobError, Progress
 
 LONGEST_LINE = 64 * 2**10
 FIRST_LINES = 100
@@ -31,7 +31,7 @@ class Import:
         site: str | None,
         add_pages: bool,
     ) -> None:
-        self.report, self.progress = ImportReport(), progress
+        self.report, self.progress = ImportSummary(), progress
         self.pages = PageFinder(directory, add_pages)
         self.csv_reader = CsvReader(self.pages, site, date_order, self.report, progress)
         self.log_reader = LogReader(self.pages, site, log_format, self.report, progress)
@@ -49,7 +49,7 @@ class Import:
         else:
             self.log_reader.read(path, first_lines, blocks)
 
-    def finish(self, retention_cutoff: int, dry_run: bool) -> ImportReport:
+    def finish(self, retention_cutoff: int, dry_run: bool) -> ImportSummary:
         logged = self._with_new_pages(self.log_reader.sessions(), dry_run)
         listed = self._rows_of_tables()
         for times in (logged["time"], listed["time"]):

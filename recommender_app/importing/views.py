@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 
 from recommender_app.engine.arrays import Ints
 from recommender_app.models import View, database
-from recommender_app.reporting import Progress
+from recommender_app.progress import Progress
 
 T = TypeVar("T")
 BATCH = 20_000

@@ -1,10 +1,10 @@
 from recommender_app.catalogue.addresses import sites
-from recommender_app.catalogue.crawler import DEEPEST, Crawler, CrawlReport
+from recommender_app.catalogue.crawler import DEEPEST, Crawler, CrawlSummary
 from recommender_app.catalogue.fetching import Fetcher, Unavailable
 from recommender_app.catalogue.store import adopt_unnamed_site
 from recommender_app.conf import conf
 from recommender_app.models import Status
-from recommender_app.reporting import JobError, Progress, for_this_terminal, silent
+from recommender_app.progress import JobError, Progress, for_this_terminal, silent
 
 
 def crawl(progress: Progress = silent) -> str:
@@ -28,7 +28,7 @@ def crawl(progress: Progress = silent) -> str:
     return "\n".join(lines)
 
 
-def _summary(report: CrawlReport) -> list[str]:
+def _summary(report: CrawlSummary) -> list[str]:
     lines = [f"{report.site}: {report.pages:,} public pages, {report.changed:,} addresses new or changed."]
     lines += [
         f"  {count:,} left out: {status.label}"

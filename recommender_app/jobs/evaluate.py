@@ -14,18 +14,17 @@ from recommender_app.engine.evaluation.classes import Classes
 from recommender_app.engine.evaluation.exam import Exam
 from recommender_app.engine.evaluation.measures import Marks
 from recommender_app.engine.evaluation.missing_links import missing_links
-from recommender_app.engine.model import Model, Pages
+from recommender_app.engine.model import MOST_TIPS, Model, Pages
 from recommender_app.engine.replay import Past
 from recommender_app.jobs.evaluation_table import as_table
-from recommender_app.jobs.reading import read_sections, read_texts
-from recommender_app.jobs.rebuild import Start, learn
-from recommender_app.jobs.shards import Plan, read_shard, sum_of_shards
+from recommender_app.jobs.rebuild.build import Start, learn
+from recommender_app.jobs.rebuild.reading import read_sections, read_texts
+from recommender_app.jobs.rebuild.shards import Plan, read_shard, sum_of_shards
 from recommender_app.models import Build, Evaluation
-from recommender_app.reporting import JobError, Progress, silent
-from recommender_app.serving.loaded import Loaded
-from recommender_app.serving.rules import read_rules
-from recommender_app.serving.strategies import known_names, needs_map, problem_with, strategy_named
-from recommender_app.tracking.trail import MOST_TIPS
+from recommender_app.progress import JobError, Progress, silent
+from recommender_app.store.loaded import Loaded
+from recommender_app.store.rules import read_rules
+from recommender_app.store.strategies import known_names, needs_map, problem_with, strategy_named
 
 TEST_SESSIONS = 4000
 SWEEP_SESSIONS = 1000

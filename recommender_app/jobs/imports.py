@@ -10,10 +10,10 @@ from recommender_app.catalogue import pages_file, store
 from recommender_app.catalogue.addresses import site_of, sites
 from recommender_app.catalogue.directory import Directory
 from recommender_app.conf import conf
-from recommender_app.jobs.count import count_again
 from recommender_app.jobs.prune import retention_cutoff
+from recommender_app.jobs.rollup import count_again
 from recommender_app.models import Page, database
-from recommender_app.reporting import JobError, Progress, silent
+from recommender_app.progress import JobError, Progress, silent
 
 DRY_RUN = "This was a dry run: nothing was stored."
 

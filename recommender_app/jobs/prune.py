@@ -1,9 +1,9 @@
 import time
 
 from recommender_app.conf import conf
-from recommender_app.jobs.count import count
+from recommender_app.jobs.rollup import count
 from recommender_app.models import View
-from recommender_app.reporting import Progress, silent
+from recommender_app.progress import Progress, silent
 
 BATCH = 5000
 DAY = 86_400

@@ -1,6 +1,6 @@
 from recommender_app.conf import conf
-from recommender_app.jobs.kinds import run
-from recommender_app.reporting import JobError, Progress, silent
+from recommender_app.jobs.runner.kinds import run
+from recommender_app.progress import JobError, Progress, silent
 
 
 def update(progress: Progress = silent) -> str:

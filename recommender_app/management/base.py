@@ -4,7 +4,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.utils import translation
 from tqdm import tqdm
 
-from recommender_app.reporting import JobError, Progress, silent
+from recommender_app.progress import JobError, Progress, silent
 
 
 class JobCommand(BaseCommand):

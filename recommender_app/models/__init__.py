@@ -1,13 +1,13 @@
 from recommender_app.models.blobs import Blob
 from recommender_app.models.builds import Build
+from recommender_app.models.comparisons import Evaluation, Experiment
 from recommender_app.models.days import Day
 from recommender_app.models.faults import Fault
 from recommender_app.models.jobs import Job
 from recommender_app.models.pages import Page, Status
 from recommender_app.models.rules import Block, Pin, Push, Related
 from recommender_app.models.screens import Overview, Preview, SiteMap
-from recommender_app.models.state import State, announcing, changed, database
-from recommender_app.models.trials import Evaluation, Experiment
+from recommender_app.models.state import State, changed, database, publish_change
 from recommender_app.models.views import View, ViewRow
 
 __all__ = [
@@ -30,7 +30,7 @@ __all__ = [
     "Status",
     "View",
     "ViewRow",
-    "announcing",
     "changed",
     "database",
+    "publish_change",
 ]

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.models.pages import Page
-from recommender_app.models.state import announcing, database
+from recommender_app.models.state import database, publish_change
 
 WEAKEST_PUSH, STRONGEST_PUSH = 0.001, 100
 
@@ -118,7 +118,7 @@ class Related(models.Model):
 
 
 def _announce(**kwargs: Any) -> None:
-    with announcing():
+    with publish_change():
         pass
 
 

@@ -7,7 +7,7 @@ from django.dispatch import Signal
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.models.builds import Build
-from recommender_app.models.trials import Experiment
+from recommender_app.models.comparisons import Experiment
 
 changed = Signal()
 
@@ -48,7 +48,7 @@ def database() -> str:
 
 
 @contextmanager
-def announcing() -> Iterator[State]:
+def publish_change() -> Iterator[State]:
     """A transaction whose changes reach every worker. One runs at a time, so versions commit in order."""
     with transaction.atomic(database()):
         state, _ = State.objects.select_for_update().get_or_create(pk=1)

@@ -9,9 +9,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.engine.experiments import Outcome, Sample, Test, Verdict, t_test, verdict, z_test
-from recommender_app.jobs.count import day_of
+from recommender_app.jobs.rollup import day_of
 from recommender_app.models import Experiment
-from recommender_app.models.trials import NO_BOX
+from recommender_app.models.comparisons import NO_BOX
 from recommender_app.reports.traffic import Traffic, by_page, top
 
 SIGNIFICANT = 0.02  # the paper's level

@@ -10,10 +10,10 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from recommender_app.conf import conf
-from recommender_app.jobs.stored_views import all_views
 from recommender_app.models import Build, Fault, Job, Page, State, Status, database
-from recommender_app.serving.strategies import problem_with
-from recommender_app.serving.tips import current_snapshot
+from recommender_app.serving.recommend import current_snapshot
+from recommender_app.store.strategies import problem_with
+from recommender_app.store.views import all_views
 
 OLD = timedelta(days=2)
 QUIET_SECONDS = 86_400

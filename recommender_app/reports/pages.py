@@ -10,7 +10,7 @@ from recommender_app.catalogue.addresses import is_excluded
 from recommender_app.engine.model import NOWHERE
 from recommender_app.models import Block, Page, Status, database
 from recommender_app.reports.traffic import Traffic
-from recommender_app.serving.tips import current_snapshot
+from recommender_app.serving.recommend import current_snapshot
 
 NEAREST = 8
 

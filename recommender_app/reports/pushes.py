@@ -8,11 +8,11 @@ from typing import NamedTuple
 from recommender_app.engine.forecast import MOST_STEPS, Forecaster
 from recommender_app.engine.model import NOWHERE, Pages
 from recommender_app.engine.replay import Past
-from recommender_app.jobs.stored_views import all_views, as_sessions, as_table
 from recommender_app.models import Push
 from recommender_app.reports.traffic import Traffic
-from recommender_app.serving.snapshot import Snapshot
-from recommender_app.serving.strategies import strategy_named
+from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.store.strategies import strategy_named
+from recommender_app.store.views import all_views, as_sessions, as_table
 
 RECENT_VIEWS = 30_000
 

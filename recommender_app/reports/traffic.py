@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.rollup import PAGE_ROW, Table
-from recommender_app.jobs import count
+from recommender_app.jobs import rollup
 from recommender_app.models import Day, Page, database
 
 FIGURES = ("views", "shown", "clicks")
@@ -26,26 +26,26 @@ class Traffic:
 
     @classmethod
     def of_days(cls, first: date, last: date) -> Self:
-        is_complete = count.catch_up(first)
+        is_complete = rollup.catch_up(first)
         days = Day.objects.using(database()).filter(date__range=(first, last)).order_by("date")
         return cls(first, last, list(days), is_complete)
 
     @classmethod
     def latest(cls, days: int = 30) -> Self:
         """Counts back from the newest view."""
-        last = count.day_of(count.newest_view() or int(timezone.now().timestamp() * 1000))
+        last = rollup.day_of(rollup.newest_view() or int(timezone.now().timestamp() * 1000))
         return cls.of_days(last - timedelta(days - 1), last)
 
     @classmethod
     def between(cls, start: int, end: int) -> Self:
         """To the millisecond. Part of a day with too many views to read is left out."""
-        traffic, days = cls.of_days(count.day_of(start), count.day_of(end)), []
+        traffic, days = cls.of_days(rollup.day_of(start), rollup.day_of(end)), []
         for day in traffic.days:
-            opens, closes = count.bounds(day.date)
+            opens, closes = rollup.bounds(day.date)
             if start <= opens and end >= min(closes, day.counted - 1000):
                 days.append(day)
-            elif day.views <= count.SCREEN_VIEWS:
-                sums = count.sums_between(max(start, opens), min(end, closes))
+            elif day.views <= rollup.SCREEN_VIEWS:
+                sums = rollup.sums_between(max(start, opens), min(end, closes))
                 days.append(Day(date=day.date, **sums._asdict() | {"pages": sums.pages.tobytes()}))
         return replace(traffic, days=days)
 

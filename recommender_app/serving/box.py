@@ -15,8 +15,8 @@ from django.utils.html import format_html
 
 from recommender_app.conf import cached_per_settings
 from recommender_app.engine.strategies import Pick
-from recommender_app.serving.snapshot import Snapshot
-from recommender_app.serving.tips import Tip, describe
+from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.serving.recommend import Tip, describe
 from recommender_app.signing import seal, unseal
 
 DEFAULT_TEMPLATE = "recommender_app/box.html"

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from django.http import HttpRequest
 
 from recommender_app.catalogue.addresses import hash63
+from recommender_app.runtime.worker import worker
 from recommender_app.serving.visits import address_of
-from recommender_app.serving.worker import worker
 from recommender_app.signing import seal, unseal
 from recommender_app.tracking.trail import MOST_HANDED
 

@@ -11,11 +11,11 @@ from django.urls import get_script_prefix
 from django.utils.text import compress_string
 
 from recommender_app.catalogue.addresses import Address, has_own_query, parse
+from recommender_app.runtime.worker import worker
 from recommender_app.serving import script, visits
 from recommender_app.serving.box import Box, box_from, box_token, stylesheet
 from recommender_app.serving.handing_in import handed_ids
 from recommender_app.serving.visits import Outcome, Visit, Visitor
-from recommender_app.serving.worker import worker
 from recommender_app.tracking.cookie import set_cookie
 from recommender_app.tracking.visitors import is_person, is_prefetch, opens_a_page
 

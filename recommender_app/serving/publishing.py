@@ -8,7 +8,7 @@ from django.db.models import Q
 from recommender_app.catalogue import store
 from recommender_app.catalogue.addresses import Address, address_or_error
 from recommender_app.models import Page, Status, database
-from recommender_app.serving.worker import worker
+from recommender_app.runtime.worker import worker
 
 
 def refresh(urls: Iterable[str]) -> None:

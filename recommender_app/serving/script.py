@@ -14,16 +14,16 @@ from django.utils.html import format_html
 
 from recommender_app.catalogue.addresses import Address, has_own_query, hash63, site_of, sites
 from recommender_app.conf import cached_per_settings, conf
+from recommender_app.engine.model import MOST_TIPS
+from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.runtime.worker import worker
 from recommender_app.serving import visits
 from recommender_app.serving.box import Box, box_from, box_token, reserved_space, stylesheet
 from recommender_app.serving.handing_in import ids_in
-from recommender_app.serving.snapshot import Snapshot
-from recommender_app.serving.strategies import may_say_more_later
 from recommender_app.serving.visits import Outcome, Visit, Visitor
-from recommender_app.serving.worker import worker
 from recommender_app.signing import seal, unseal
+from recommender_app.store.strategies import may_say_more_later
 from recommender_app.tracking.cookie import set_cookie
-from recommender_app.tracking.trail import MOST_TIPS
 from recommender_app.tracking.visitors import is_person
 
 LARGEST_REPORT = 32 * 2**10

@@ -5,11 +5,11 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from recommender_app.conf import conf
+from recommender_app.engine.model import MOST_TIPS
+from recommender_app.runtime.worker import worker
 from recommender_app.serving import inline, script, visits
 from recommender_app.serving.box import Box
 from recommender_app.serving.handing_in import handed_token
-from recommender_app.serving.worker import worker
-from recommender_app.tracking.trail import MOST_TIPS
 
 
 def tag_html(request: HttpRequest | None, count: int, heading: str | None, template: str) -> SafeString:

@@ -14,10 +14,10 @@ from recommender_app.conf import conf
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
 from recommender_app.engine.strategies import Pick, Trail
 from recommender_app.models import ViewRow
-from recommender_app.models.trials import NO_BOX
-from recommender_app.serving.snapshot import Snapshot
-from recommender_app.serving.tips import picks_for
-from recommender_app.serving.worker import worker
+from recommender_app.models.comparisons import NO_BOX
+from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.runtime.worker import worker
+from recommender_app.serving.recommend import picks_for
 from recommender_app.tracking import preview
 from recommender_app.tracking import trail as trails
 from recommender_app.tracking.trail import PAGE, SHOWN, TIME, Carried, column, step_of

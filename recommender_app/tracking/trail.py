@@ -6,11 +6,10 @@ from operator import itemgetter
 from struct import Struct
 from typing import NamedTuple
 
-from recommender_app.engine.model import LONGEST_TRAIL, SESSION_GAP
+from recommender_app.engine.model import LONGEST_TRAIL, MOST_TIPS, SESSION_GAP
 from recommender_app.signing import seal, unseal
 
 COOKIE = "kijkook"
-MOST_TIPS = 10
 # With its signature, in base64 and with its attributes, the cookie then stays under 1 KB.
 MOST_BYTES = 620
 PURPOSE = "trail 1"  # a new layout needs a new purpose, so that old cookies start a new session

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from recommender_app import recommend
 from recommender_app.models import Block, Pin, Push
-from recommender_app.serving.worker import worker
+from recommender_app.runtime.worker import worker
 from tests.admin.conftest import ADMIN, id_of
 from tests.helpers import Visitor
 

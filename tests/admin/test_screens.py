@@ -6,7 +6,7 @@ from django.contrib.admin.models import LogEntry
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from recommender_app import recommend, withdraw
-from recommender_app.jobs import uploads
+from recommender_app.jobs.runner import uploads
 from recommender_app.models import Blob, Build, Evaluation, Job, Page, State, View
 from tests.admin.conftest import ADMIN, id_of
 from tests.helpers import BROWSER, Visitor, run, tips_in

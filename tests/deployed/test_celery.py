@@ -102,7 +102,9 @@ def test_beat_schedule_names_a_task():
 
 
 def test_admin_starts_jobs_through_celery_and_says_when_redis_is_down(host):
-    launch = "import tests.host.celery; from recommender_app.launching import launch; launch('prune')"
+    launch = (
+        "import tests.host.celery; from recommender_app.jobs.runner.launch import launch; launch('prune')"
+    )
     host.configure(RETENTION_DAYS=None)  # the host's views have a fixed date
     host.start_celery()
     host.manage("shell", "-c", launch)

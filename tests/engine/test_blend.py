@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from recommender_app.engine.packing import pack
+from recommender_app.engine.storage import pack
 from recommender_app.engine.strategies import Trail, choose
 from recommender_app.engine.strategies.base import Pick, Why
 from recommender_app.engine.strategies.blend import Blend, rank

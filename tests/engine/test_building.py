@@ -6,7 +6,7 @@ import pytest
 from recommender_app.engine.building.counts import Counts, Period
 from recommender_app.engine.building.sessions import LONGEST_SESSION, Sessions
 from recommender_app.engine.model import Model
-from recommender_app.engine.packing import pack, unpack
+from recommender_app.engine.storage import pack, unpack
 from tests.engine.models import model_of, random_sessions, sessions_of
 
 

@@ -13,7 +13,7 @@ from recommender_app.engine.building.sample import training_sample
 from recommender_app.engine.building.sessions import Sessions
 from recommender_app.engine.building.torus import NEURONS, SIDE, moved, neighbourhood
 from recommender_app.engine.model import NOWHERE, Behaviours, ClusterMap, Model
-from recommender_app.engine.packing import pack, unpack
+from recommender_app.engine.storage import pack, unpack
 from recommender_app.engine.strategies import Pick, Trail
 from recommender_app.engine.strategies.base import Why
 from recommender_app.engine.strategies.clusters import Clusters

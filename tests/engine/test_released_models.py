@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from recommender_app.engine.packing import pack, unpack
+from recommender_app.engine.storage import pack, unpack
 from recommender_app.engine.strategies import BUILT_IN, Model, Pick, Trail, choose
 from recommender_app.engine.strategies.base import Why
 from tests.engine.models import rules_of

@@ -7,6 +7,6 @@ app.autodiscover_tasks()
 
 @signals.worker_process_init.connect
 def use_small_shards(**kwargs):
-    from recommender_app.jobs import shards
+    from recommender_app.jobs.rebuild import shards
 
     shards.VIEWS_PER_SHARD = 10

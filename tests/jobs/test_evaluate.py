@@ -8,7 +8,7 @@ from recommender_app import recommend
 from recommender_app.engine.strategies import BUILT_IN, Pick
 from recommender_app.jobs import evaluate as job
 from recommender_app.models import Evaluation, State, View
-from recommender_app.serving import model_store
+from recommender_app.store import builds
 from tests.helpers import run
 
 PAGES = [f"/{number}/" for number in range(31)]
@@ -112,8 +112,8 @@ def test_wrong_option_is_named(db, options, message):
 
 def test_map_is_built_only_when_used(learn, configure):
     learn(PAGES, strides(60, 7, length=6))
-    assert not model_store.load(State.read().live).clusters.is_built
+    assert not builds.load(State.read().live).clusters.is_built
     assert recommend(["/0/", "/7/", "/14/"], strategy="clusters")
     configure(STRATEGY="clusters")
     run("recommender_rebuild")
-    assert model_store.load(State.read().live).clusters.is_built
+    assert builds.load(State.read().live).clusters.is_built

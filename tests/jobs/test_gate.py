@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError
 
 from recommender_app import recommend, withdraw
-from recommender_app.jobs.reading import read_catalogue
-from recommender_app.jobs.shards import Plan, tally
+from recommender_app.jobs.rebuild.reading import read_catalogue
+from recommender_app.jobs.rebuild.shards import Plan, tally
 from recommender_app.models import Build, Page, State, Status, View
 from recommender_app.models.blobs import Chunk
 from tests.helpers import run, write_pages, write_sessions

@@ -3,11 +3,11 @@ import time
 import pytest
 from django.core.management import CommandError
 
-from recommender_app.jobs import running
-from recommender_app.jobs.kinds import carry_out
-from recommender_app.jobs.running import Run, Taken
+from recommender_app.jobs.runner import lock
+from recommender_app.jobs.runner.kinds import carry_out
+from recommender_app.jobs.runner.lock import Run, Taken
 from recommender_app.models import Blob, Job
-from recommender_app.reporting import JobError, for_this_terminal
+from recommender_app.progress import JobError, for_this_terminal
 from tests.helpers import run
 
 
@@ -48,7 +48,7 @@ def test_redelivered_job_waits_for_its_runner_and_takes_over_when_that_died(prun
 
 
 def test_job_that_keeps_killing_its_worker_is_given_up(pruning):
-    for _ in range(running.MOST_DEATHS - 1):
+    for _ in range(lock.MOST_DEATHS - 1):
         fall_silent()
         Run(Job.objects.get()).claim()
     fall_silent()
@@ -59,7 +59,7 @@ def test_job_that_keeps_killing_its_worker_is_given_up(pruning):
 def test_history_is_bounded_and_keeps_no_example_address(pruning, monkeypatch):
     pruning.finish(f"3 skipped, such as {for_this_terminal('/leden/»dossier/')}")
     assert Job.objects.get().summary == "3 skipped"
-    monkeypatch.setattr(running, "JOBS_KEPT", 2)
+    monkeypatch.setattr(lock, "JOBS_KEPT", 2)
     for _ in range(3):
         run("recommender_prune")
     assert Job.objects.count() == 2

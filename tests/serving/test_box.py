@@ -4,8 +4,8 @@ from django.utils import translation
 
 from recommender_app import Tip, recommend, restore, withdraw
 from recommender_app.engine.strategies import Pick
+from recommender_app.runtime.worker import worker
 from recommender_app.serving.box import DEFAULT_TEMPLATE, Box
-from recommender_app.serving.worker import worker
 from tests.helpers import RANKED_SESSIONS, Visitor, live_views, report_for, tips_in
 from tests.host.urls import PAGES
 

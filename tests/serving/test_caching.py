@@ -3,7 +3,7 @@ import gzip
 import pytest
 from django.contrib.flatpages.models import FlatPage
 
-from recommender_app.serving.worker import worker
+from recommender_app.runtime.worker import worker
 from tests.helpers import ENDPOINT, GOOGLEBOT, Visitor, live_views, report_for, tips_in
 
 

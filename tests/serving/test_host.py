@@ -14,7 +14,7 @@ from recommender_app import recommend
 from recommender_app.catalogue.addresses import parse
 from recommender_app.middleware import RecommenderMiddleware
 from recommender_app.models import Fault, Page, Status
-from recommender_app.serving.worker import worker
+from recommender_app.runtime.worker import worker
 from recommender_app.testing import recommender_enabled
 from tests.helpers import BROWSER, ENDPOINT, RANKED_SESSIONS, Visitor, live_views, report_for, run, tips_in
 from tests.host.urls import PAGES

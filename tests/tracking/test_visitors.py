@@ -4,7 +4,7 @@ import pytest
 from django.apps import apps
 
 from recommender_app.models import Fault, Page
-from recommender_app.serving.worker import worker
+from recommender_app.runtime.worker import worker
 from recommender_app.tracking import recorder
 from recommender_app.tracking.trail import COOKIE, TIME, column, unpack
 from tests.helpers import BROWSER, GOOGLEBOT, Visitor, live_views, report_for, tips_in

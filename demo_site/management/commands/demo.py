@@ -16,7 +16,7 @@ from demo_site.secret import kept_secret
 from demo_site.server import listen, serving
 from demo_site.simulation import WEEKS, simulate, write_csv
 from recommender_app import recommend
-from recommender_app.jobs.kinds import run
+from recommender_app.jobs.runner.kinds import run
 
 
 class Command(BaseCommand):

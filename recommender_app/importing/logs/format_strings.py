@@ -6,7 +6,7 @@ import polars as pl
 
 from recommender_app.importing.logs import fields
 from recommender_app.importing.logs.layouts import QUOTED, Custom
-from recommender_app.reporting import JobError
+from recommender_app.progress import JobError
 
 LONGEST_FORMAT = 4000
 NICKNAMES = {"common", "combined", "vhost_combined", "main"}  # found without help

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from recommender_app.importing.logs import fields
-from recommender_app.reporting import JobError
+from recommender_app.progress import JobError
 
 LINE = pl.col("line")
 QUOTED = r'(?:[^"\\]|\\.)*'

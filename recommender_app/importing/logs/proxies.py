@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from recommender_app.reporting import JobError
+from recommender_app.progress import JobError
 
 NEARLY_ALL = 0.9
 CROWD = 5  # agents at one address within an hour

@@ -12,8 +12,8 @@ from recommender_app.importing.logs.format_strings import layout_of
 from recommender_app.importing.logs.proxies import refuse_if_proxied
 from recommender_app.importing.logs.sieve import Sieve, marked
 from recommender_app.importing.pages import PageFinder
-from recommender_app.importing.report import ImportReport, outline
-from recommender_app.reporting import JobError, Progress
+from recommender_app.importing.summary import ImportSummary, outline
+from recommender_app.progress import JobError, Progress
 
 BLOCKS_PER_BATCH = 32
 # With fewer views than this, one keen reader would pass for a proxy.
@@ -36,7 +36,7 @@ class LogReader:
         pages: PageFinder,
         site: str | None,
         log_format: str | None,
-        report: ImportReport,
+        report: ImportSummary,
         progress: Progress,
     ) -> None:
         self._given = layout_of(log_format) if log_format else None

@@ -11,7 +11,7 @@ from recommender_app.importing.logs import clock
 from recommender_app.importing.logs.bots import Bots
 from recommender_app.importing.logs.hosts import site_for
 from recommender_app.importing.pages import PageFinder
-from recommender_app.importing.report import ImportReport, outline
+from recommender_app.importing.summary import ImportSummary, outline
 
 ROBOTS_TXT = 0  # in place of a page's id
 COMMENT = "blank or a comment"
@@ -25,7 +25,7 @@ IP_ADDRESS = r"^\s*\[?([0-9]+(?:\.[0-9]+){3}|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-
 
 
 class Sieve:
-    def __init__(self, pages: PageFinder, site: str | None, report: ImportReport) -> None:
+    def __init__(self, pages: PageFinder, site: str | None, report: ImportSummary) -> None:
         self._pages, self._site, self._report, self._bots = pages, site, report, Bots()
         self._answers = ANSWERS.to_frame()
 

@@ -1,8 +1,8 @@
 from typing import Any
 
-from recommender_app.jobs.kinds import run
+from recommender_app.jobs.runner.kinds import run
 from recommender_app.management.base import JobCommand
-from recommender_app.reporting import Progress
+from recommender_app.progress import Progress
 
 
 class Command(JobCommand):

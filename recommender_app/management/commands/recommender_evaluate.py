@@ -5,10 +5,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from recommender_app.jobs.kinds import run
+from recommender_app.jobs.runner.kinds import run
 from recommender_app.management.base import JobCommand
 from recommender_app.models import Evaluation, database
-from recommender_app.reporting import Progress
+from recommender_app.progress import Progress
 
 
 def date(text: str) -> float:

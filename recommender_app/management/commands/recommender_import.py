@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from recommender_app.jobs.imports import import_files
-from recommender_app.jobs.kinds import run
+from recommender_app.jobs.runner.kinds import run
 from recommender_app.management.base import JobCommand
-from recommender_app.reporting import JobError, Progress
+from recommender_app.progress import JobError, Progress
 
 VIEW_OPTIONS = ("log_format", "date_order", "site", "add_pages")
 

@@ -2,11 +2,11 @@ import os
 from argparse import ArgumentParser
 from typing import Any
 
-from recommender_app.jobs.kinds import carry_out
-from recommender_app.launching import KEY_VARIABLE
+from recommender_app.jobs.runner.kinds import carry_out
+from recommender_app.jobs.runner.launch import KEY_VARIABLE
 from recommender_app.management.base import JobCommand
 from recommender_app.models import Job, database
-from recommender_app.reporting import JobError, Progress
+from recommender_app.progress import JobError, Progress
 
 
 class Command(JobCommand):

@@ -2,7 +2,7 @@ from typing import Any
 
 from recommender_app.jobs.update import update
 from recommender_app.management.base import JobCommand
-from recommender_app.reporting import Progress
+from recommender_app.progress import Progress
 
 
 class Command(JobCommand):

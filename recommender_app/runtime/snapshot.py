@@ -11,10 +11,10 @@ from recommender_app.catalogue.addresses import Address, address_hash, hash63, p
 from recommender_app.engine.model import NOWHERE
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import Experiment, Page, State, Status, database
-from recommender_app.models.trials import NO_BOX
-from recommender_app.serving.loaded import REMEMBERED, Loaded
-from recommender_app.serving.rules import read_rules
-from recommender_app.serving.strategies import default_of
+from recommender_app.models.comparisons import NO_BOX
+from recommender_app.store.loaded import REMEMBERED, Loaded
+from recommender_app.store.rules import read_rules
+from recommender_app.store.strategies import default_of
 from recommender_app.tracking.preview import is_preview_pass
 
 EVERYONE = State.Audience.EVERYONE.value

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from recommender_app.reporting import for_this_terminal
+from recommender_app.progress import for_this_terminal
 
 LONGEST_EXAMPLE = 120
 PRIVATE_PARTS = re.compile(r"(\?|%3F|#|;).*|(?<=//)[^/]*@", re.IGNORECASE | re.DOTALL)
@@ -12,7 +12,7 @@ IP_ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){3}|([0-9a-f]{0,4}(:|%3A)){2,}[0-9a-
 
 
 @dataclass
-class ImportReport:
+class ImportSummary:
     lines: int = 0
     kept: int = 0
     added: int = 0

@@ -7,10 +7,10 @@ import numpy as np
 
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.building.assembly import Catalogue
-from recommender_app.engine.packing import pack, unpack
-from recommender_app.jobs.rebuild import Start, complete
-from recommender_app.jobs.running import Run
-from recommender_app.jobs.shards import Plan, Tally, tally
+from recommender_app.engine.storage import pack, unpack
+from recommender_app.jobs.rebuild.build import Start, complete
+from recommender_app.jobs.rebuild.shards import Plan, Tally, tally
+from recommender_app.jobs.runner.lock import Run
 from recommender_app.models import Blob, Job, database
 
 T = TypeVar("T")

@@ -2,7 +2,6 @@
 
 import atexit
 import os
-import sys
 import time
 from collections.abc import Callable
 from threading import Lock, Thread
@@ -12,12 +11,13 @@ from django.core.handlers.asgi import ASGIHandler
 from django.core.signals import request_started
 from django.dispatch import receiver
 
+from recommender_app.conf import under_test_runner
 from recommender_app.models import ViewRow, changed
-from recommender_app.serving import signals
-from recommender_app.serving.faults import Faults, logger
-from recommender_app.serving.live import POLL_SECONDS, Live
-from recommender_app.serving.loop import Loop, close_connections
-from recommender_app.serving.watch import Watch
+from recommender_app.runtime import termination
+from recommender_app.runtime.faults import Faults, logger
+from recommender_app.runtime.live import POLL_SECONDS, Live
+from recommender_app.runtime.loop import Loop, close_connections
+from recommender_app.runtime.rechecks import Watch
 from recommender_app.tracking.recorder import Recorder
 
 FLUSH_SECONDS = 1.0
@@ -64,7 +64,7 @@ class Worker:
                     Loop("poll", self._poll, POLL_SECONDS),
                     Loop("write", self._write, FLUSH_SECONDS),
                 ]
-        signals.before_termination(_drain)
+        termination.before_termination(_drain)
         deadline = time.monotonic() + STARTUP_WAIT
         while self._loops[0].rounds == 0 and time.monotonic() < deadline:
             time.sleep(0.005)
@@ -141,12 +141,6 @@ class Worker:
             self._errands[activity] = thread
 
 
-def under_test_runner() -> bool:
-    # Django's runner and pytest-django call setup_test_environment; pytest imports test modules before that.
-    test_state = getattr(sys.modules.get("django.test.utils"), "_TestState", None)
-    return hasattr(test_state, "saved_data") or ("pytest" in sys.modules and "PYTEST_VERSION" in os.environ)
-
-
 _worker = Worker()
 
 
@@ -174,7 +168,7 @@ async def _on_event_loop(**kwargs: Any) -> None:
     # Only the main thread may handle signals, and one sync middleware moves ours off it.
     request_started.disconnect(_on_event_loop, sender=ASGIHandler)
     if not under_test_runner():
-        signals.before_termination(_drain)
+        termination.before_termination(_drain)
 
 
 atexit.register(_drain)

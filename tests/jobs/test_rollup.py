@@ -4,8 +4,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from recommender_app.jobs import count
-from recommender_app.jobs.kinds import run as run_job
+from recommender_app.jobs import rollup
+from recommender_app.jobs.runner.kinds import run as run_job
 from recommender_app.models import Day, View, ViewRow
 from recommender_app.reports.traffic import Traffic
 from tests.helpers import run, write_sessions
@@ -44,7 +44,7 @@ def test_counted_days_are_not_read_again_and_outlive_pruning(add):
 
 
 def test_job_counts_what_a_screen_cannot_and_what_came_late(add, monkeypatch):
-    monkeypatch.setattr(count, "SCREEN_VIEWS", 1)
+    monkeypatch.setattr(rollup, "SCREEN_VIEWS", 1)
     add(["/a/", "/b/", "/a/"])
     assert not Traffic.latest().is_complete
     run_job("count")
@@ -65,15 +65,15 @@ def test_part_of_a_day_that_is_too_busy_to_read_is_left_out(add, monkeypatch):
     add(["/a/", "/b/", "/a/", "/b/"])
     start = int(BEFORE_MIDNIGHT.timestamp() * 1000) + 45_000
     assert Traffic.between(start, start + 10**9).total("views") == 2
-    monkeypatch.setattr(count, "SCREEN_VIEWS", 1)
+    monkeypatch.setattr(rollup, "SCREEN_VIEWS", 1)
     assert Traffic.between(start, start + 10**9).total("views") == 0
 
 
 def test_screens_count_a_busy_day_at_most_once_a_minute(add, monkeypatch):
-    monkeypatch.setattr(count, "BUSY_VIEWS", 2)
+    monkeypatch.setattr(rollup, "BUSY_VIEWS", 2)
     now, totals = int(datetime.now(UTC).timestamp() * 1000), []
     for key in range(3):
         View.insert([ViewRow(1, key, now, 1)])
         totals.append(Traffic.latest().total("views"))
-    Day.objects.update(counted=now - count.FRESH)
+    Day.objects.update(counted=now - rollup.FRESH)
     assert [*totals, Traffic.latest().total("views")] == [1, 2, 2, 3]

@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.module_loading import import_string
 
 from recommender_app.conf import cached_per_settings, conf
-from recommender_app.engine.strategies import BUILT_IN, Guarded, Strategy
+from recommender_app.engine.strategies import BUILT_IN, Guarded, Model, Strategy
 from recommender_app.models import State
 
 
@@ -64,6 +64,15 @@ def known_names() -> list[str]:
 @cached_per_settings(64)
 def needs_map(name: str | None) -> bool:
     return base_name(name or conf().STRATEGY) == "clusters"
+
+
+def fitted_for(model: Model, name: str | None) -> Model:
+    """The model with this strategy's arrays, for a script that tries one that the site does not use."""
+    if needs_map(name) and not model.clusters.is_built:
+        from recommender_app.engine.building.clusters import with_clusters
+
+        return with_clusters(model)
+    return model
 
 
 def serves_from_map(state: State) -> bool:

@@ -11,8 +11,8 @@ from typing import Any
 
 from recommender_app.conf import conf
 from recommender_app.engine.model import Model
-from recommender_app.engine.packing import pack, unpack
-from recommender_app.models import Blob, Build, State, announcing, database
+from recommender_app.engine.storage import pack, unpack
+from recommender_app.models import Blob, Build, State, database, publish_change
 
 BUILDS_KEPT = 3
 STALE_FILE_SECONDS = 3600
@@ -33,7 +33,7 @@ def save(model: Model, version: int, views: int, objection: str, missing_links: 
 
 
 def put_live(build: Build) -> None:
-    with announcing() as state:
+    with publish_change() as state:
         state.live = build
         state.last_settled_page = state.last_settled_page or build.last_page
 

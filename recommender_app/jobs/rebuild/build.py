@@ -7,13 +7,13 @@ from recommender_app.engine.building.assembly import STAGES, Catalogue, build_mo
 from recommender_app.engine.building.clusters import with_clusters
 from recommender_app.engine.evaluation.missing_links import missing_links
 from recommender_app.engine.model import Model
-from recommender_app.jobs.gate import objection_to
-from recommender_app.jobs.reading import read_catalogue, read_texts
-from recommender_app.jobs.shards import Plan, Tally, sum_of_shards
+from recommender_app.jobs.rebuild.gate import objection_to
+from recommender_app.jobs.rebuild.reading import read_catalogue, read_texts
+from recommender_app.jobs.rebuild.shards import Plan, Tally, sum_of_shards
 from recommender_app.models import State
-from recommender_app.reporting import JobError, Progress, silent
-from recommender_app.serving import model_store
-from recommender_app.serving.strategies import needs_map, serves_from_map
+from recommender_app.progress import JobError, Progress, silent
+from recommender_app.store import builds
+from recommender_app.store.strategies import needs_map, serves_from_map
 
 
 class Start(NamedTuple):
@@ -50,13 +50,13 @@ def complete(
         model = with_clusters(model)
     objection = "" if force else objection_to(model, total.recent)
     progress("Storing the model", 0, None)
-    build = model_store.save(
+    build = builds.save(
         model, start.version, start.plan.views, objection, missing_links(total.recent, model.pages)
     )
     progress("Going live", 0, None)
     if not objection:
-        model_store.put_live(build)
-    model_store.remove_old_builds()
+        builds.put_live(build)
+    builds.remove_old_builds()
     if objection:
         raise JobError(
             f"Model {build.pk} is kept but not live: {objection}. "

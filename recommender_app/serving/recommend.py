@@ -10,11 +10,10 @@ from recommender_app.conf import cached_per_settings
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
 from recommender_app.engine.strategies import Pick, Trail, choose
 from recommender_app.engine.strategies.base import Why
-from recommender_app.serving.live import POLL_SECONDS
-from recommender_app.serving.loaded import Loaded
-from recommender_app.serving.snapshot import Snapshot
-from recommender_app.serving.strategies import needs_map, strategy_named
-from recommender_app.serving.worker import worker
+from recommender_app.runtime.live import POLL_SECONDS
+from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.runtime.worker import worker
+from recommender_app.store.strategies import fitted_for, strategy_named
 
 REASONS: dict[str, str] = {
     Why.PUSHED: gettext_noop("pushed"),
@@ -56,8 +55,8 @@ def recommend(urls: Sequence[str], count: int = 3, strategy: str | None = None) 
             pages.append(last := page)
     if page == NOWHERE:
         return []
-    if needs_map(strategy or snapshot.strategy) and not snapshot.loaded.model.clusters.is_built:
-        _train_map(snapshot.loaded)
+    if not worker().is_running:  # fitting takes too long for a request
+        snapshot.loaded.model = fitted_for(snapshot.loaded.model, strategy or snapshot.strategy)
     return describe(snapshot, picks_for(snapshot, Trail(pages[-LONGEST_TRAIL:]), count, strategy))
 
 
@@ -103,14 +102,6 @@ def current_snapshot() -> Snapshot | None:
     if live.is_outdated or live.age > POLL_SECONDS:
         live.refresh()
     return live.snapshot
-
-
-def _train_map(loaded: Loaded) -> None:
-    """For a script that tries `clusters` on a site that does not use it. It takes too long for a request."""
-    if not worker().is_running:
-        from recommender_app.engine.building.clusters import with_clusters
-
-        loaded.model = with_clusters(loaded.model)
 
 
 def _may_query() -> bool:

@@ -14,8 +14,8 @@ from recommender_app.engine.building.counts import Counts, Period
 from recommender_app.engine.building.sessions import Sessions
 from recommender_app.engine.model import NOWHERE
 from recommender_app.engine.rollup import shown_ids
-from recommender_app.jobs.stored_views import all_views, as_sessions, as_table
-from recommender_app.reporting import Progress
+from recommender_app.progress import Progress
+from recommender_app.store.views import all_views, as_sessions, as_table
 
 SESSION_IDS = 2**63
 VIEWS_PER_SHARD = 500_000

@@ -11,7 +11,7 @@ from recommender_app.engine.arrays import Bools
 from recommender_app.engine.model import NOWHERE, Pages
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import Block, Page, Pin, Push, Related, Status, database
-from recommender_app.serving.loaded import Loaded
+from recommender_app.store.loaded import Loaded
 
 
 def read_rules(loaded: Loaded) -> tuple[Rules, float]:

@@ -11,8 +11,9 @@ from wagtail import signals
 from wagtail.models import Page, PageViewRestriction, Site
 
 from recommender_app.catalogue.addresses import parse, sites
+from recommender_app.conf import under_test_runner
+from recommender_app.runtime.worker import worker
 from recommender_app.serving.publishing import forget, refresh
-from recommender_app.serving.worker import under_test_runner, worker
 
 ACTIVITY = "following Wagtail"
 Handler = Callable[..., None]

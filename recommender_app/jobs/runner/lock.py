@@ -12,7 +12,7 @@ from django.utils import timezone, translation
 
 from recommender_app.models import Blob, Job, database
 from recommender_app.models.jobs import new_runner
-from recommender_app.reporting import JobError, Progress, for_history, silent
+from recommender_app.progress import JobError, Progress, for_history, silent
 
 BEAT_SECONDS = 2
 MOST_DEATHS = 3  # a job that keeps killing its worker is not tried for ever

@@ -17,7 +17,7 @@ from django.utils.text import get_valid_filename
 
 from recommender_app.models import Blob, Job, database
 from recommender_app.models.blobs import CHUNK_BYTES, in_chunks
-from recommender_app.reporting import JobError
+from recommender_app.progress import JobError
 
 
 def store(job: Job, files: Iterable["File[bytes]"], key: str) -> None:

@@ -6,17 +6,17 @@ from typing import Any
 
 from django.utils.module_loading import import_string
 
-from recommender_app.jobs import uploads
-from recommender_app.jobs.running import Run
+from recommender_app.jobs.runner import uploads
+from recommender_app.jobs.runner.lock import Run
 from recommender_app.models import Job
-from recommender_app.reporting import Progress, silent
+from recommender_app.progress import Progress, silent
 
 FUNCTIONS = {
     "crawl": "crawl.crawl",
-    "rebuild": "rebuild.rebuild",
+    "rebuild": "rebuild.build.rebuild",
     "import": "imports.import_files",
     "evaluate": "evaluate.evaluate",
-    "count": "count.count",
+    "count": "rollup.count",
     "prune": "prune.prune",
 }
 

@@ -9,9 +9,9 @@ from django.utils.timezone import get_default_timezone
 
 from recommender_app.engine.model import SESSION_GAP
 from recommender_app.engine.rollup import Sums, sum_up
-from recommender_app.jobs.stored_views import all_views, as_table
 from recommender_app.models import Day, View, database
-from recommender_app.reporting import Progress, silent
+from recommender_app.progress import Progress, silent
+from recommender_app.store.views import all_views, as_table
 
 ONE_DAY = timedelta(1)
 END_OF_TIME = 2**62

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from logging import getLogger
 from threading import Thread
 from typing import Any
 from uuid import uuid4
@@ -15,13 +16,12 @@ from django.conf import settings
 from django.core.files import File
 from django.db import connections, transaction
 
-from recommender_app.jobs import uploads
-from recommender_app.jobs.kinds import carry_out
-from recommender_app.jobs.running import DIED, give_up
+from recommender_app.conf import under_test_runner
+from recommender_app.jobs.runner import uploads
+from recommender_app.jobs.runner.kinds import carry_out
+from recommender_app.jobs.runner.lock import DIED, give_up
 from recommender_app.models import Job, database
-from recommender_app.reporting import JobError
-from recommender_app.serving.faults import logger
-from recommender_app.serving.worker import under_test_runner
+from recommender_app.progress import JobError
 
 KEY_VARIABLE = "KIJKOOK_UPLOAD_KEY"
 
@@ -47,7 +47,7 @@ def _start(job: Job, key: str) -> None:
     try:
         (_send if uses_celery() else _spawn)(job, key)
     except Exception as error:
-        logger.warning("Kijk ook could not start a job.", exc_info=error)
+        getLogger("recommender_app").warning("Kijk ook could not start a job.", exc_info=error)
         hint = " Is Celery's broker running?" if uses_celery() else ""
         give_up(job, f"The job could not be started: {type(error).__name__}.{hint}")
 

@@ -11,8 +11,8 @@ from recommender_app.engine.model import NOWHERE, Model
 from recommender_app.engine.replay import Moment, is_hit, moments
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import State
-from recommender_app.serving import model_store
-from recommender_app.serving.strategies import default_of, strategy_named
+from recommender_app.store import builds
+from recommender_app.store.strategies import default_of, strategy_named
 
 MOMENTS = 1500
 TOLERATED_LOSS = 0.2  # of the live model's hits
@@ -47,7 +47,7 @@ def has_excluded_pages(model: Model) -> bool:
 def _live_model() -> Model | None:
     build = State.read().live
     try:
-        return model_store.load(build) if build else None
+        return builds.load(build) if build else None
     except ValueError:  # damaged, which is what a rebuild mends
         return None
 

@@ -4,9 +4,9 @@ import time
 from threading import Lock
 
 from recommender_app.models import Build, State, database
-from recommender_app.serving import model_store
-from recommender_app.serving.loaded import Loaded
-from recommender_app.serving.snapshot import Snapshot, read_snapshot
+from recommender_app.runtime.snapshot import Snapshot, read_snapshot
+from recommender_app.store import builds
+from recommender_app.store.loaded import Loaded
 
 POLL_SECONDS = 1.0
 # Older rules may miss a withdrawal, so no box is made from them.
@@ -49,7 +49,7 @@ class Live:
         build = Build.objects.using(database()).filter(pk=state.live_id).first() if state.live_id else None
         try:
             if not (build and self._loaded and _same(build, self._loaded.build)):
-                self._loaded = Loaded(build, model_store.load(build)) if build else None
+                self._loaded = Loaded(build, builds.load(build)) if build else None
         finally:
             self.refresh_rules()  # without the model, views can still be recorded
 

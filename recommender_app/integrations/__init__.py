@@ -1,0 +1,1 @@
+"""Ties to other packages that a site may use."""

@@ -1,0 +1,1 @@
+"""Builds a model from the catalogue and the stored views."""

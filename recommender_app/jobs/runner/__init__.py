@@ -1,0 +1,1 @@
+"""Starts jobs, and runs each under its lock."""

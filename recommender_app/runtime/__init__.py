@@ -1,0 +1,1 @@
+"""One process: how it starts and stops, its snapshot, and the work that it keeps out of requests."""

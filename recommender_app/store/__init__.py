@@ -1,0 +1,1 @@
+"""What jobs and serving share: builds, rules, views and the list of strategies."""
