@@ -2,12 +2,12 @@
 
 import os
 import secrets
-import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from logging import getLogger
+from pathlib import Path
 from threading import Thread
 from typing import Any
 from uuid import uuid4
@@ -43,6 +43,33 @@ def uses_celery() -> bool:
     return "celery" in sys.modules and bool(sys.modules["celery"].current_app.conf.broker_url)
 
 
+def start_command(*arguments: str, environment: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
+    """Start `python -m django <arguments>` for this project. It outlives the process that starts it."""
+    project = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    if settings.SETTINGS_MODULE:  # None under `override_settings`, which leaves it to the environment
+        project["DJANGO_SETTINGS_MODULE"] = settings.SETTINGS_MODULE
+    windows_flags = 0
+    if sys.platform == "win32":
+        windows_flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    return subprocess.Popen(
+        [_python(), "-m", "django", *arguments],
+        env={**os.environ, **project, **environment},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,  # Windows ignores this
+        creationflags=windows_flags,
+    )
+
+
+def _python() -> str:
+    """Under uWSGI and mod_wsgi, `sys.executable` is the server, or a Python outside the project's venv."""
+    version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    for name in (f"bin/python{version}", "bin/python3", "Scripts/python.exe", "python.exe"):
+        if (path := Path(sys.prefix, name)).is_file():
+            return str(path)
+    return sys.executable
+
+
 def _start(job: Job, key: str) -> None:
     try:
         (_send if uses_celery() else _spawn)(job, key)
@@ -61,21 +88,7 @@ def _send(job: Job, key: str) -> None:
 
 
 def _spawn(job: Job, key: str) -> None:
-    # Under uWSGI and mod_wsgi, sys.executable is the server.
-    python = shutil.which("python3", path=os.path.join(sys.prefix, "bin")) or sys.executable
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), KEY_VARIABLE: key}
-    command = [
-        python,
-        "-m",
-        "django",
-        "recommender_run_job",
-        str(job.pk),
-        "--settings",
-        settings.SETTINGS_MODULE,
-    ]
-    process = subprocess.Popen(
-        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, start_new_session=True
-    )
+    process = start_command("recommender_run_job", str(job.pk), environment={KEY_VARIABLE: key})
 
     def watch() -> None:
         if process.wait():
