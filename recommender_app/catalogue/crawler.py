@@ -48,7 +48,7 @@ class Crawler:
         self.fetcher = fetcher
         self.site = fetcher.site
         self.progress = progress
-        self.report = CrawlSummary(self.site.origin)
+        self.summary = CrawlSummary(self.site.origin)
         self.since = State.read().version
         self.public_pages = Page.objects.filter(site=self.site.name, status=Status.PUBLIC)
         self.known: dict[int, Known] = {}
@@ -64,13 +64,13 @@ class Crawler:
         self._load_known()
         imported = [page.address for page in self.known.values() if page.imported]
         self._walk(
-            [self._home(), *sitemaps.listed(self.fetcher, self.report.problems), *imported], follow=True
+            [self._home(), *sitemaps.listed(self.fetcher, self.summary.problems), *imported], follow=True
         )
         self._settle_unreached()
         self._refuse_maintenance_redirect()
         self._save_aliases()
-        self.report.pages = len(self.public)
-        return self.report
+        self.summary.pages = len(self.public)
+        return self.summary
 
     def look(self) -> CrawlSummary:
         """Visit only what is new in the sitemap and on the home page."""
@@ -84,7 +84,7 @@ class Crawler:
         """Visit only these addresses, and where they redirect to."""
         self._walk(addresses, follow=False)
         self._save_aliases()
-        return self.report
+        return self.summary
 
     def _home(self) -> Address:
         home = parse(self.site.root, self.site.name)
@@ -104,7 +104,7 @@ class Crawler:
         """Nothing leads to these pages any more. Those that moved hand on their history; the rest go."""
         unreached = self.known.keys() - self.queued
         # What failed may be just what leads to them. They are then only checked for being public.
-        self.unlinked = unreached if self.public and not self.report.problems else set()
+        self.unlinked = unreached if self.public and not self.summary.problems else set()
         self._walk([self.known[key].address for key in sorted(unreached)], follow=False)
 
     def _refuse_maintenance_redirect(self) -> None:
@@ -129,7 +129,7 @@ class Crawler:
                     for address, answer in zip(batch, pool.map(self._fetch, batch), strict=True):
                         next_level.update(dict.fromkeys(self._digest(address, answer, findings, follow)))
                     self._save(findings)
-        self.report.too_deep += sum(address.key not in self.queued for address in addresses)
+        self.summary.too_deep += sum(address.key not in self.queued for address in addresses)
 
     def _enqueue(self, addresses: Iterable[Address]) -> list[Address]:
         level = []
@@ -138,7 +138,7 @@ class Crawler:
             if address.key in self.queued or is_media or not address.path.startswith(self.site.root):
                 continue
             if len(self.queued) >= conf().CRAWL_LIMIT:
-                self.report.problems.append(f"The crawl ended at CRAWL_LIMIT, {len(self.queued)} addresses.")
+                self.summary.problems.append(f"The crawl ended at CRAWL_LIMIT, {len(self.queued)} addresses.")
                 break
             self.queued.add(address.key)
             level.append(address)
@@ -158,7 +158,7 @@ class Crawler:
         self, address: Address, answer: Answer | Unavailable, findings: list[Finding], follow: bool
     ) -> list[Address]:
         """Note the answer, and return the addresses to visit because of it."""
-        self.progress("Crawling", self.report.answers.total() + self.report.failed + 1, len(self.queued))
+        self.progress("Crawling", self.summary.answers.total() + self.summary.failed + 1, len(self.queued))
         if isinstance(answer, Unavailable):
             self._note_failure(address, answer)
             return self._known_links(address) if follow else []
@@ -167,7 +167,7 @@ class Crawler:
             return list(answer.follow) if follow else []
         if answer.status == Status.PUBLIC and address.key in self.unlinked:
             answer = Answer(Status.UNLINKED)
-        self.report.answers[answer.status] += 1
+        self.summary.answers[answer.status] += 1
         if answer.content:
             self.noticed.update(link.key for link in (*answer.content.links, *answer.content.menu_links))
         if answer.status == Status.PUBLIC:
@@ -181,11 +181,11 @@ class Crawler:
         return [*(answer.follow if follow else ()), *([answer.target] if answer.target else [])]
 
     def _note_failure(self, address: Address, error: Unavailable) -> None:
-        self.report.failed += 1
+        self.summary.failed += 1
         self.failures_in_a_row += 1
-        self.report.last_failure = str(error)
+        self.summary.last_failure = str(error)
         if address == self._home() or address.key not in self.known:
-            self.report.problems.append("Pages that it may lead to were not dropped as unlinked.")
+            self.summary.problems.append("Pages that it may lead to were not dropped as unlinked.")
         if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
             raise Unavailable(f"The crawl stopped after {self.failures_in_a_row} failures in a row. {error}")
 
@@ -224,4 +224,4 @@ class Crawler:
         return None
 
     def _save(self, findings: list[Finding]) -> None:
-        self.report.changed += store.save(self.site.name, findings, since=self.since)
+        self.summary.changed += store.save(self.site.name, findings, since=self.since)

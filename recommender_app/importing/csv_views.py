@@ -88,15 +88,15 @@ class CsvReader:
     pages: PageFinder
     site: str | None
     date_order: str | None
-    report: ImportSummary
+    summary: ImportSummary
     progress: Progress
 
     def read(self, path: Path, header: Header, lines: Iterator[str]) -> FoundViews:
         sessions, page_ids, times = array("q"), array("q"), TimeColumn(self.date_order)
-        zone, report = get_default_timezone(), self.report
+        zone, summary = get_default_timezone(), self.summary
         session_id_of, page_of = lru_cache(1024)(hash63), lru_cache(2**18)(self.pages.find)
         for line, session, time, url in _records(path, header, lines):
-            report.lines += 1
+            summary.lines += 1
             page = page_of(without_origin(url) if self.site else url, self.site)
             try:
                 times.add(read_time(time, zone), time, line, keep=isinstance(page, int))
@@ -108,9 +108,9 @@ class CsvReader:
                 sessions.append(session_id_of(session))
                 page_ids.append(page)
             else:
-                report.skip(page, f"{path.name}, line {line}", url)
-            if report.lines % 10_000 == 0:
-                self.progress("Reading", report.lines, None)
+                summary.skip(page, f"{path.name}, line {line}", url)
+            if summary.lines % 10_000 == 0:
+                self.progress("Reading", summary.lines, None)
         return FoundViews(np.array(sessions), times.values(path), np.array(page_ids))
 
 

@@ -31,10 +31,10 @@ class Import:
         site: str | None,
         add_pages: bool,
     ) -> None:
-        self.report, self.progress = ImportSummary(), progress
+        self.summary, self.progress = ImportSummary(), progress
         self.pages = PageFinder(directory, add_pages)
-        self.csv_reader = CsvReader(self.pages, site, date_order, self.report, progress)
-        self.log_reader = LogReader(self.pages, site, log_format, self.report, progress)
+        self.csv_reader = CsvReader(self.pages, site, date_order, self.summary, progress)
+        self.log_reader = LogReader(self.pages, site, log_format, self.summary, progress)
         self.tables: list[views.FoundViews] = []
 
     def read(self, path: Path) -> None:
@@ -53,22 +53,22 @@ class Import:
         logged = self._with_new_pages(self.log_reader.sessions(), dry_run)
         listed = self._rows_of_tables()
         for times in (logged["time"], listed["time"]):
-            self.report.kept += len(times)
-            self.report.times += times.sort().gather([0, -1]).to_list() if len(times) else []
-            self.report.expired += int((times < retention_cutoff).sum())
+            self.summary.kept += len(times)
+            self.summary.times += times.sort().gather([0, -1]).to_list() if len(times) else []
+            self.summary.expired += int((times < retention_cutoff).sum())
         merge = merging.merge(logged)
         if dry_run:
-            self.report.added = len(merge.rows) + views.count_new(listed.unique(["session", "key"]))
+            self.summary.added = len(merge.rows) + views.count_new(listed.unique(["session", "key"]))
         else:
             merging.join_sessions(merge.joins)
-            self.report.added = sum(views.store_rows(rows, self.progress) for rows in (merge.rows, listed))
-        return self.report
+            self.summary.added = sum(views.store_rows(rows, self.progress) for rows in (merge.rows, listed))
+        return self.summary
 
     def _with_new_pages(self, logged: pl.DataFrame, dry_run: bool) -> pl.DataFrame:
         """Makes pages of those proposed addresses that a kept view needs."""
         columns = [logged["page"].to_numpy(), *(table.page_ids for table in self.tables)]
         proposed = {page for column in columns for page in column[column < 0].tolist()}
-        self.report.added_pages = len(proposed)
+        self.summary.added_pages = len(proposed)
         if dry_run or not proposed:
             return logged
         ids = self.pages.save(proposed, self.progress)

@@ -30,7 +30,7 @@ class ImportSummary:
                 f"{place} {for_this_terminal(masked(detail))}" if detail else place
             )
 
-    def summary(self) -> str:
+    def text(self) -> str:
         lines = [f"Read {self.lines:,} lines and kept {self.kept:,} views, of which {self.added:,} are new."]
         for reason, count in self.skipped.most_common():
             lines.append(f"  {count:,} skipped: {reason}, such as {self.examples[reason]}")

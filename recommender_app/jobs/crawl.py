@@ -16,32 +16,32 @@ def crawl(progress: Progress = silent) -> str:
     for site in sites().values():
         try:
             with Fetcher(site) as fetcher:
-                report = Crawler(fetcher, progress).crawl()
+                summary = Crawler(fetcher, progress).crawl()
         except Unavailable as error:
             failed = True
             lines.append(f"{error} Is the site running? The catalogue keeps its pages.")
         else:
-            failed |= not report.pages
-            lines += _summary(report)
+            failed |= not summary.pages
+            lines += _lines(summary)
     if failed:
         raise JobError("\n".join(lines))
     return "\n".join(lines)
 
 
-def _summary(report: CrawlSummary) -> list[str]:
-    lines = [f"{report.site}: {report.pages:,} public pages, {report.changed:,} addresses new or changed."]
+def _lines(summary: CrawlSummary) -> list[str]:
+    lines = [f"{summary.site}: {summary.pages:,} public pages, {summary.changed:,} addresses new or changed."]
     lines += [
         f"  {count:,} left out: {status.label}"
-        for status, count in report.answers.items()
+        for status, count in summary.answers.items()
         if status != Status.PUBLIC
     ]
-    if report.failed:
-        example = for_this_terminal(report.last_failure)
-        lines.append(f"  {report.failed:,} gave no answer and stay as they were, such as {example}")
-    if report.too_deep:
-        lines.append(f"  {report.too_deep:,} not fetched: past the limit of {DEEPEST} links deep.")
-    lines += [f"  {problem}" for problem in dict.fromkeys(report.problems)]
-    if not report.pages:
+    if summary.failed:
+        example = for_this_terminal(summary.last_failure)
+        lines.append(f"  {summary.failed:,} gave no answer and stay as they were, such as {example}")
+    if summary.too_deep:
+        lines.append(f"  {summary.too_deep:,} not fetched: past the limit of {DEEPEST} links deep.")
+    lines += [f"  {problem}" for problem in dict.fromkeys(summary.problems)]
+    if not summary.pages:
         lines.append(
             "No page was found. The crawl starts at the home page and sitemap.xml of each of the SITES."
         )

@@ -67,13 +67,13 @@ def import_views(
     )
     for path in paths:
         run.read(Path(path))
-    report = run.finish(retention_cutoff(), dry_run)
+    summary = run.finish(retention_cutoff(), dry_run)
     if dry_run:
-        return f"{report.summary()}\n{DRY_RUN}"
+        return f"{summary.text()}\n{DRY_RUN}"
     store.adopt_unnamed_site()
-    if report.added:
-        count_again(min(report.times), max(report.times))
-    return report.summary()
+    if summary.added:
+        count_again(min(summary.times), max(summary.times))
+    return summary.text()
 
 
 def _directory_once_adopted() -> Directory:

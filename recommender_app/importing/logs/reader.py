@@ -36,11 +36,11 @@ class LogReader:
         pages: PageFinder,
         site: str | None,
         log_format: str | None,
-        report: ImportSummary,
+        summary: ImportSummary,
         progress: Progress,
     ) -> None:
         self._given = layout_of(log_format) if log_format else None
-        self._sieve, self._report, self._progress = Sieve(pages, site, report), report, progress
+        self._sieve, self._summary, self._progress = Sieve(pages, site, summary), summary, progress
         self._paths: list[Path] = []
         self._files: list[pl.DataFrame] = []
 
@@ -54,13 +54,13 @@ class LogReader:
             # Some servers write a dash for every agent. Elsewhere, only programs send none.
             has_agents = has_agents or bool((lines["agent"] != "").any())
             parts.append(self._sieve.views(path, lines, layout.time_pattern, has_agents))
-            self._report.lines += len(lines)
-            self._progress("Reading", self._report.lines, None)
+            self._summary.lines += len(lines)
+            self._progress("Reading", self._summary.lines, None)
         if any(map(len, parts)):
             if not has_agents:
-                self._report.gaps.add("A log names no user agents, so only behaviour gave its bots away.")
+                self._summary.gaps.add("A log names no user agents, so only behaviour gave its bots away.")
             if not layout.has_statuses:
-                self._report.gaps.add("A log has no known key for the status, so its errors count as views.")
+                self._summary.gaps.add("A log has no known key for the status, so its errors count as views.")
             views = pl.concat(parts).with_columns(file=pl.lit(len(self._paths), pl.UInt32))
             if len(views) >= ENOUGH_IN_ONE_FILE:
                 refuse_if_proxied(path, views)
@@ -79,7 +79,7 @@ class LogReader:
             if unwanted.any():
                 first = views.row(unwanted.arg_true()[0], named=True)
                 place = f"{self._paths[first['file']].name}, line {first['number']}"
-                self._report.skip(reason, place, count=int(unwanted.sum()))
+                self._summary.skip(reason, place, count=int(unwanted.sum()))
                 views = views.filter(~unwanted)
         return views.select("session", "time", "page")
 

@@ -25,8 +25,8 @@ IP_ADDRESS = r"^\s*\[?([0-9]+(?:\.[0-9]+){3}|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-
 
 
 class Sieve:
-    def __init__(self, pages: PageFinder, site: str | None, report: ImportSummary) -> None:
-        self._pages, self._site, self._report, self._bots = pages, site, report, Bots()
+    def __init__(self, pages: PageFinder, site: str | None, summary: ImportSummary) -> None:
+        self._pages, self._site, self._summary, self._bots = pages, site, summary, Bots()
         self._answers = ANSWERS.to_frame()
 
     def views(
@@ -78,7 +78,7 @@ class Sieve:
             detail = f"{line['method']} {line['status']} {line['host'] or ''}{line['url']}"
             if why in (COMMENT, UNREADABLE, BAD_TIME) or not re.match(r"[A-Z]+ \d+ \S*/\S*$", detail):
                 detail = outline(line["line"])
-            self._report.skip(why, f"{path.name}, line {line['number']}", detail, count)
+            self._summary.skip(why, f"{path.name}, line {line['number']}", detail, count)
         return lines.filter(reasons.is_null())
 
 
