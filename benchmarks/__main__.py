@@ -7,6 +7,7 @@ from benchmarks.projects import Projects
 
 BENCHMARKS = (
     "views",
+    "large_views",
     "choosing",
     "calls",
     "load",

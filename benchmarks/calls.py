@@ -11,6 +11,7 @@ from django.conf import settings
 import recommender_app
 from benchmarks.doors import Wsgi, report_for
 from benchmarks.projects import Projects
+from benchmarks.servers import remove_views
 from benchmarks.table import row
 from benchmarks.trails import live_model, walks
 
@@ -35,11 +36,17 @@ def run(projects: Projects) -> None:
 
 
 def _measure() -> dict[str, float]:
-    from recommender_app.runtime.worker import worker
+    from recommender_app.testing import recommender_enabled
 
-    worker().is_manual = True  # nothing is written
-    worker().live.trusted_seconds = float("inf")
-    worker().sync()
+    started = time.time()
+    with recommender_enabled() as sync:
+        medians = _time_doors()
+        sync()
+    remove_views(started)
+    return medians
+
+
+def _time_doors() -> dict[str, float]:
     get, times = Wsgi(settings.MIDDLEWARE), defaultdict[str, list[float]](list)
     for walk in walks(0, VISITORS):
         paths, cookie, trail = [live_model().pages.paths[page] for page in walk[:STEPS]], "", ""

@@ -17,7 +17,6 @@ BROWSER = (
     "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
 )
 HEADERS = {"host": "example.org", "user-agent": BROWSER, "sec-fetch-site": "same-origin"}
-TOKENS = {"boxes": "box", "shown": "shown"}
 
 
 class Answer(NamedTuple):
@@ -80,6 +79,16 @@ class Asgi:
 
 
 def report_for(page: bytes, path: str, referrer: str) -> bytes:
-    tokens = {key: re.findall(f'data-{name}="([^"]*)"', page.decode()) for key, name in TOKENS.items()}
-    report = {"id": secrets.token_hex(16), "url": path, "referrer": referrer, "link": True, "kept": False}
-    return json.dumps(report | tokens).encode()
+    """What the script would post for this HTML."""
+    html = page.decode()
+    report = {
+        "id": secrets.token_hex(8),
+        "url": path,
+        "referrer": referrer,
+        "link": True,
+        "boxes": re.findall(r'data-box="([^"]*)"', html),
+        "shown": re.findall(r'data-shown="([^"]*)"', html),
+        "kept": False,
+        "handed": "".join(re.findall(r'data-handed="([^"]*)"', html)[:1]),
+    }
+    return json.dumps(report).encode()

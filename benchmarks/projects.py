@@ -4,15 +4,17 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import django
 from django.core.management import call_command
 
 from benchmarks.generated import GeneratedSite
+from benchmarks.postgresql import execute, scratch_database
 
 Caller = Callable[..., Any]
 
@@ -21,10 +23,17 @@ Caller = Callable[..., Any]
 class Project:
     folder: Path
     settings: str = "benchmarks.settings"
+    postgresql: str = ""  # the database's name; SQLite if empty
+    is_pooled: bool = False
 
     @property
     def environment(self) -> dict[str, str]:
-        return {"BENCH_FOLDER": str(self.folder), "DJANGO_SETTINGS_MODULE": self.settings}
+        return {
+            "BENCH_FOLDER": str(self.folder),
+            "BENCH_POSTGRESQL": self.postgresql,
+            "BENCH_POOL": "1" if self.is_pooled else "",
+            "DJANGO_SETTINGS_MODULE": self.settings,
+        }
 
     @contextmanager
     def process(self) -> Iterator[Caller]:
@@ -37,11 +46,19 @@ class Project:
 class Projects:
     folder: Path
     real_site: Path | None
+    postgresql: str = ""
 
     def medium(self) -> Project:
         if self.real_site:
             return self._made(self.real_site.name, _import_folder, self.real_site)
         return self.generated(4604, 250_000)
+
+    @contextmanager
+    def medium_on_postgresql(self) -> Iterator[Project]:
+        with TemporaryDirectory() as folder, scratch_database() as name:
+            project = replace(self, folder=Path(folder), postgresql=name).medium()
+            execute("VACUUM ANALYZE", name)  # or autovacuum does it during the timing
+            yield project
 
     def small(self) -> Project:
         return self.generated(60, 15_000)
@@ -56,7 +73,7 @@ class Projects:
         return self._made(f"{pages} pages, {views} views", _generate, pages, views)
 
     def _made(self, name: str, fill: Callable[..., None], *arguments: Any) -> Project:
-        project = Project(self.folder / name)
+        project = Project(self.folder / name, postgresql=self.postgresql)
         if not (project.folder / "ready").exists():
             print(f"(making the site: {name})", flush=True)
             project.folder.mkdir(parents=True, exist_ok=True)

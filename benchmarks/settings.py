@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from typing import Any
 
 FOLDER = Path(os.environ["BENCH_FOLDER"])
 SECRET_KEY = "for benchmarks only"
@@ -19,8 +20,8 @@ TEMPLATES = [
         "APP_DIRS": True,
     }
 ]
-# Kind to a tracker that writes in each request: a kept connection, and no sync for each commit.
-DATABASES = {
+# The same for the app and the peer, and kind to the peer: a kept connection, and no sync for each commit.
+DATABASES: dict[str, dict[str, Any]] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": FOLDER / "db.sqlite3",
@@ -31,6 +32,9 @@ DATABASES = {
         },
     }
 }
+if name := os.environ.get("BENCH_POSTGRESQL"):  # psycopg reads the rest from the PG* variables
+    kept = {"OPTIONS": {"pool": True}} if os.environ.get("BENCH_POOL") else {"CONN_MAX_AGE": None}
+    DATABASES["default"] = {"ENGINE": "django.db.backends.postgresql", "NAME": name, **kept}
 RECOMMENDER = {"SITES": os.environ.get("BENCH_SITE", "").split(), "MODEL_DIR": FOLDER, "API_RATE": 10**9}
 if "BENCH_WITHOUT_APP" in os.environ:
     INSTALLED_APPS.remove("recommender_app")
