@@ -82,7 +82,7 @@ def _implicit_call_in_full(trail: list[int]) -> Callable[[], object]:
 def _implicit() -> Any:
     from implicit.nearest_neighbours import CosineRecommender
 
-    from recommender_app.engine.building.matrices import row_numbers
+    from recommender_app.engine.data.matrices import row_numbers
     from recommender_app.jobs.rebuild.shards import Plan, read_shard
 
     pages = live_model().pages

@@ -7,10 +7,10 @@ import numpy as np
 from benchmarks.generated import TOPIC_PAGES, GeneratedSite
 from benchmarks.table import row
 from recommender_app.engine.arrays import Rows, starts_of
-from recommender_app.engine.building.clusters import cluster_map
-from recommender_app.engine.building.sample import MOST_VECTORS, training_sample
-from recommender_app.engine.building.sessions import Sessions
-from recommender_app.engine.model import Behaviours
+from recommender_app.engine.data.sessions import Sessions
+from recommender_app.engine.strategies.clusters.behaviour import Behaviours
+from recommender_app.engine.strategies.clusters.peaks import trained_map
+from recommender_app.engine.strategies.clusters.sample import MOST_VECTORS, training_sample
 
 LIMIT = 60
 SIZES = (1000, 100_000)
@@ -22,7 +22,7 @@ def run(projects: object = None) -> None:
         site = GeneratedSite(size)
         sample, similar = _sample(site), _same_topic(site)
         start = time.perf_counter()
-        cluster_map(sample, similar)
+        trained_map(sample, similar)
         row(f"{len(sample):,} sessions, {size:,} pages", time.perf_counter() - start, "the limit", LIMIT, "s")
 
 

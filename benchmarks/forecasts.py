@@ -25,7 +25,7 @@ def run(projects: Projects) -> None:
 
 
 def _compare() -> None:
-    from recommender_app.engine.replay import boxes
+    from recommender_app.engine.evaluation.replay import boxes
     from recommender_app.reports.pushes import forecaster
     from recommender_app.serving.recommend import current_snapshot
     from recommender_app.store.strategies import strategy_named

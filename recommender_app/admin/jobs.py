@@ -15,7 +15,7 @@ from recommender_app.jobs.rebuild.gate import has_excluded_pages
 from recommender_app.jobs.runner.launch import launch, uses_celery
 from recommender_app.models import Build, Job, State
 from recommender_app.store import builds
-from recommender_app.store.strategies import serves_from_map
+from recommender_app.store.strategies import in_use
 
 HISTORY = 30
 LARGEST_UPLOAD = 2**30
@@ -121,8 +121,9 @@ def _objection_to(build: Build) -> str:
     unusable = gettext("That model is damaged, or holds pages that the EXCLUDE setting now leaves out.")
     try:
         model = builds.load(build)
-    except ValueError:
+    except (ValueError, OSError):
         return unusable
-    if serves_from_map(State.read()) and not model.clusters.is_built:
-        return gettext("That model has no map, which the clusters strategy needs.")
+    for strategy in in_use(State.read()):
+        if not strategy.is_ready(model):
+            return gettext("That model was not fitted for the %s strategy.") % strategy.name
     return unusable if has_excluded_pages(model) else ""

@@ -4,13 +4,14 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import Screen
+from recommender_app.admin.strategies import not_fitted
 from recommender_app.admin.trails import ClickedTrail
 from recommender_app.conf import conf
 from recommender_app.engine.strategies import Trail
 from recommender_app.models.comparisons import NO_BOX
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.serving.recommend import current_snapshot, describe, picks_for
-from recommender_app.store.strategies import known_names, needs_map, problem_with
+from recommender_app.store.strategies import known_names, problem_with
 
 TIPS = 3
 
@@ -41,4 +42,4 @@ def _box(name: str, snapshot: Snapshot, trail: ClickedTrail) -> dict[str, Any]:
         (trail.then(pick.page), tip.reason)
         for pick, tip in zip(picks, describe(snapshot, picks), strict=True)
     ]
-    return {"name": name, "tips": tips, "lacks_map": needs_map(name) and not trail.model.clusters.is_built}
+    return {"name": name, "tips": tips, "not_fitted": not_fitted(name, trail.model)}

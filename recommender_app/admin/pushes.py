@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import may
 from recommender_app.admin.rule_base import RuleAdmin
-from recommender_app.engine.forecast import Forecast
+from recommender_app.engine.evaluation.forecast import Forecast
 from recommender_app.models import Page, Push
 from recommender_app.models.rules import STRONGEST_PUSH, WEAKEST_PUSH
 from recommender_app.reports.pushes import forecaster, result_of

@@ -8,9 +8,12 @@ from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import Screen
 from recommender_app.admin.trails import ClickedTrail
-from recommender_app.engine.layout import layout
+from recommender_app.engine.arrays import Ints
 from recommender_app.engine.model import NOWHERE
+from recommender_app.engine.page_positions import page_positions
 from recommender_app.engine.strategies import Rules, Trail
+from recommender_app.engine.strategies.clusters import Clusters
+from recommender_app.engine.strategies.clusters.cluster_map import ClusterMap
 from recommender_app.engine.strategies.exploratory import Exploratory
 from recommender_app.jobs.runner.launch import launch
 from recommender_app.models import Job, publish_change
@@ -35,15 +38,16 @@ class SiteMapAdmin(Screen):
         if not snapshot or not (loaded := snapshot.loaded):
             return self.show(request, "site_map")
         trail, rules = ClickedTrail(request, snapshot, loaded), snapshot.rules
+        cluster_map = Clusters().arrays(loaded.model).map
         return self.show(
             request,
             "site_map",
             trail=trail.context(),
             points=_points(trail, rules),
-            has_map=loaded.model.clusters.is_built,
+            has_map=cluster_map.is_built,
             wants_map=snapshot.state.wants_map,
-            neurons=_neurons(loaded),
-            clusters=_clusters(loaded, rules),
+            neurons=_neurons(cluster_map.winners),
+            clusters=_clusters(cluster_map, loaded, rules),
             links=_missing_links(loaded, rules),
         )
 
@@ -79,12 +83,11 @@ def _points(trail: ClickedTrail, rules: Rules) -> list[dict[str, Any]]:
             "steps": [step for step, visited in enumerate(trail.pages, 1) if visited == page],
             "isTip": page in tips,
         }
-        for page, (x, y) in zip(pages.tolist(), layout(model, pages).tolist(), strict=True)
+        for page, (x, y) in zip(pages.tolist(), page_positions(model, pages).tolist(), strict=True)
     ]
 
 
-def _neurons(loaded: Loaded) -> list[dict[str, Any]]:
-    winners = loaded.model.clusters.winners
+def _neurons(winners: Ints) -> list[dict[str, Any]]:
     most = winners.max(initial=1)
     return [
         {"x": x, "y": y, "wins": wins, "shade": f"{(wins / most) ** 0.5:.2f}"}
@@ -93,8 +96,7 @@ def _neurons(loaded: Loaded) -> list[dict[str, Any]]:
     ]
 
 
-def _clusters(loaded: Loaded, rules: Rules) -> list[dict[str, Any]]:
-    found = loaded.model.clusters
+def _clusters(found: ClusterMap, loaded: Loaded, rules: Rules) -> list[dict[str, Any]]:
     columns = (found.positions, found.sessions, found.centroids.pages, found.centroids.shares)
     return [
         {

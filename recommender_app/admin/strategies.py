@@ -2,9 +2,10 @@
 
 from django.utils.translation import gettext
 
+from recommender_app.engine.model import Model
 from recommender_app.models import Evaluation, database
 from recommender_app.serving.recommend import current_snapshot
-from recommender_app.store.strategies import base_name, known_names, needs_map, problem_with
+from recommender_app.store.strategies import base_name, known_names, problem_with, strategy_named
 
 RECENT_TESTS = 20
 
@@ -30,6 +31,14 @@ def objection_to_serving(name: str) -> str:
     if problem := objection_to(name):
         return problem
     loaded = (snapshot := current_snapshot()) and snapshot.loaded
-    if needs_map(name) and not (loaded and loaded.model.clusters.is_built):
-        return gettext("The clusters strategy needs its map. Build that first, under Site map.")
-    return ""
+    return not_fitted(name, loaded.model if loaded else None)
+
+
+def not_fitted(name: str, model: Model | None) -> str:
+    """What it takes before this strategy can answer from the model. Empty if it can."""
+    strategy = strategy_named(name)
+    if strategy.is_ready(model) if model else not strategy.is_slow:
+        return ""
+    if strategy.is_slow:
+        return gettext("The %s strategy needs its map. Build that first, under Site map.") % strategy.name
+    return gettext("The %s strategy is not fitted. Name it in STRATEGY_OPTIONS, and rebuild.") % strategy.name

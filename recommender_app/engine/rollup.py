@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender_app.engine.arrays import Ints
-from recommender_app.engine.model import SESSION_GAP
+from recommender_app.engine.data.sessions import session_openers
 
 VIEW_ROW = np.dtype(
     [("session", "i8"), ("time", "i8"), ("page", "i4"), ("clicked", "?"), ("shown", "O"), ("arm", "i4")]
@@ -31,8 +31,7 @@ class Sums(NamedTuple):
 def sum_up(views: Table, start: int, end: int) -> Sums:
     """Counts the views in the stretch, and the sessions that begin in it. `views` reaches past both ends."""
     views = views[np.lexsort((views["time"], views["session"]))]
-    opens = np.ones(len(views), bool)
-    opens[1:] = (np.diff(views["session"]) != 0) | (np.diff(views["time"]) > SESSION_GAP * 1000)
+    opens = session_openers(views["session"], views["time"])
     inside = (start <= views["time"]) & (views["time"] < end)
     own = views[inside]
     opener = np.flatnonzero(opens)[np.cumsum(opens) - 1]

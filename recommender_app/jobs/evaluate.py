@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from recommender_app.engine.building.clusters import with_clusters
-from recommender_app.engine.building.sessions import Sessions
+from recommender_app.engine.data.sessions import Past, Sessions
 from recommender_app.engine.evaluation.classes import Classes
-from recommender_app.engine.evaluation.exam import Exam
-from recommender_app.engine.evaluation.measures import Marks
+from recommender_app.engine.evaluation.measures import Scores
 from recommender_app.engine.evaluation.missing_links import missing_links
+from recommender_app.engine.evaluation.steps import Steps
 from recommender_app.engine.model import MOST_TIPS, Model, Pages
-from recommender_app.engine.replay import Past
 from recommender_app.jobs.evaluation_table import as_table
 from recommender_app.jobs.rebuild.build import Start, learn
 from recommender_app.jobs.rebuild.reading import read_sections, read_texts
@@ -24,7 +22,7 @@ from recommender_app.models import Build, Evaluation
 from recommender_app.progress import JobError, Progress, silent
 from recommender_app.store.loaded import Loaded
 from recommender_app.store.rules import read_rules
-from recommender_app.store.strategies import known_names, needs_map, problem_with, strategy_named
+from recommender_app.store.strategies import known_names, problem_with, strategy_named, usable
 
 TEST_SESSIONS = 4000
 SWEEP_SESSIONS = 1000
@@ -78,31 +76,28 @@ def _result(
     start: Start, split: int, most: int, entrants: list[tuple[str, int]], progress: Progress
 ) -> dict[str, Any]:
     pages = start.catalogue.pages
-    exam = Exam(list(islice(_sessions_after(split, start.plan, pages), most)), pages)
+    steps = Steps(list(islice(_sessions_after(split, start.plan, pages), most)), pages)
     # Which pages are new is known only today.
     before = Start(start.version, replace(start.catalogue, newcomers=np.zeros(0, int)), Plan.make(split))
     total = sum_of_shards(before.plan, pages.index_by_id, progress)
     result: dict[str, Any] = {
         "split": datetime.fromtimestamp((split + 1) // 1000, UTC).isoformat(),
         "training_views": int(total.counts.movement.views.sum()),
-        "test_sessions": len(exam.sessions),
-        "test_steps": len(exam.session),
-        "problem": _too_little(total.recent, exam),
+        "test_sessions": len(steps.sessions),
+        "test_steps": len(steps.session),
+        "problem": _too_little(total.recent, steps),
         "classes": None,
         "rows": [],
         "missing_links": _advice(total.recent, pages),
     }
     if result["problem"]:
         return result
-    model = learn(before, total, progress)
+    model = learn(before, total, usable(name for name, _ in entrants), progress)
     del total  # on a large site, the counts take more memory than the model
-    if any(needs_map(name) for name, _ in entrants):
-        progress("Training the map", 0, None)
-        model = with_clusters(model)
     classes = Classes.of(read_sections(pages), read_texts(pages))
     return result | {
         "classes": {"kind": classes.kind, "count": len(np.unique(classes.numbers))},
-        "rows": _rows(exam, model, start.version, classes, entrants, progress),
+        "rows": _rows(steps, model, start.version, classes, entrants, progress),
     }
 
 
@@ -115,8 +110,8 @@ def _sessions_after(split: int, plan: Plan, pages: Pages) -> Iterator[Past]:
         )
 
 
-def _too_little(training: Sessions, exam: Exam) -> str:
-    counted = len(np.unique(exam.session[exam.counts]))
+def _too_little(training: Sessions, steps: Steps) -> str:
+    counted = len(np.unique(steps.session[steps.could_help]))
     if len(training) >= FEWEST_TRAINING_SESSIONS and counted >= FEWEST_TEST_SESSIONS:
         return ""
     return (
@@ -135,7 +130,7 @@ def _advice(sessions: Sessions, pages: Pages) -> list[dict[str, Any]]:
 
 
 def _rows(
-    exam: Exam,
+    steps: Steps,
     model: Model,
     version: int,
     classes: Classes,
@@ -145,17 +140,19 @@ def _rows(
     """By box size, and then best first. Pushes and pins are left out: they would blur the comparison."""
     rules = replace(read_rules(Loaded(Build(version=version), model))[0], pushes={}, pins=())
 
-    def marks_of(number: int, name: str, size: int) -> Marks:
-        def report(done: int) -> None:
-            progress("Replaying", number * len(exam.sessions) + done, len(entrants) * len(exam.sessions))
+    def scores_of(number: int, name: str, size: int) -> Scores:
+        def session_done(done: int) -> None:
+            progress("Replaying", number * len(steps.sessions) + done, len(entrants) * len(steps.sessions))
 
-        return Marks(exam, exam.sit(strategy_named(name), model, rules, size, report), model, classes)
+        return Scores(
+            steps, steps.replay(strategy_named(name), model, rules, size, session_done), model, classes
+        )
 
-    marks = {entrant: marks_of(number, *entrant) for number, entrant in enumerate(entrants)}
+    scores = {entrant: scores_of(number, *entrant) for number, entrant in enumerate(entrants)}
     rows: list[dict[str, Any]] = []
-    best: dict[int, Marks] = {}
-    for name, size in sorted(marks, key=lambda entrant: (entrant[1], -marks[entrant].hit.sum())):
-        own = marks[name, size]
+    best: dict[int, Scores] = {}
+    for name, size in sorted(scores, key=lambda entrant: (entrant[1], -scores[entrant].hit.sum())):
+        own = scores[name, size]
         behind = best.setdefault(size, own).lead_over(own)
         rows.append({"strategy": name, "size": size, "behind_best": behind, **own.by_part()})
     return rows

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from recommender_app.engine.intervals import Estimate
+from recommender_app.engine.evaluation.intervals import Estimate
 
 MEASURES = {
     "hit": "hit %",

@@ -28,7 +28,7 @@ class State(models.Model):
     audience = models.CharField(max_length=16, choices=Audience, default=Audience.EVERYONE)
     strategy = models.TextField(blank=True)  # chosen in the admin; it overrules the setting
     experiment = models.ForeignKey(Experiment, models.PROTECT, null=True, related_name="+")  # the running one
-    wants_map = models.BooleanField(default=False)  # whether rebuilds train the map of `clusters` regardless
+    wants_map = models.BooleanField(default=False)  # whether rebuilds finish slow strategies not in use
     last_look = models.FloatField(default=0)  # when a worker last looked for new pages
 
     class Meta:

@@ -8,7 +8,15 @@ from typing import Any, NamedTuple, Self
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.engine.experiments import Outcome, Sample, Test, Verdict, t_test, verdict, z_test
+from recommender_app.engine.evaluation.experiments import (
+    Outcome,
+    Sample,
+    Test,
+    Verdict,
+    t_test,
+    verdict,
+    z_test,
+)
 from recommender_app.jobs.rollup import day_of
 from recommender_app.models import Experiment
 from recommender_app.models.comparisons import NO_BOX

@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recommender_app.engine.forecast import MOST_STEPS, Forecaster
+from recommender_app.engine.data.sessions import Past
+from recommender_app.engine.evaluation.forecast import MOST_STEPS, Forecaster
 from recommender_app.engine.model import NOWHERE, Pages
-from recommender_app.engine.replay import Past
 from recommender_app.models import Push
 from recommender_app.reports.traffic import Traffic
 from recommender_app.runtime.snapshot import Snapshot

@@ -1,6 +1,7 @@
 """Strategies by name. A name may carry options: "exploratory:selection=greedy,delta_other=0.5"."""
 
 import json
+from collections.abc import Iterable
 from inspect import signature
 from typing import Any
 
@@ -8,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.module_loading import import_string
 
 from recommender_app.conf import cached_per_settings, conf
-from recommender_app.engine.strategies import BUILT_IN, Guarded, Model, Strategy
+from recommender_app.engine.strategies import BUILT_IN, Model, Own, Strategy
 from recommender_app.models import State
 
 
@@ -24,7 +25,7 @@ def strategy_named(given: str | None) -> Strategy:
             **dict(map(_option, filter(None, listed.split(",")))),
         }
         if name not in BUILT_IN:
-            return Guarded(import_string(name)(**options))
+            return Own(name, import_string(name)(**options))
         for unknown in options.keys() - options_of(name):
             raise ValueError(
                 f"it has no option {unknown!r}. Its options: {', '.join(options_of(name)) or 'none'}."
@@ -61,28 +62,35 @@ def known_names() -> list[str]:
     return list(dict.fromkeys([*BUILT_IN, base_name(conf().STRATEGY), *conf().STRATEGY_OPTIONS]))
 
 
-@cached_per_settings(64)
-def needs_map(name: str | None) -> bool:
-    return base_name(name or conf().STRATEGY) == "clusters"
+def in_use(state: State) -> list[Strategy]:
+    """The strategies that visitors get: the default, and the arms of the running experiment."""
+    return usable(
+        [default_of(state) or conf().STRATEGY, *(state.experiment.arms if state.experiment else ())]
+    )
+
+
+def usable(names: Iterable[str]) -> list[Strategy]:
+    """One strategy for each name's arrays, which its options share. Passes over any that cannot be made."""
+    strategies: dict[str, Strategy] = {}
+    for name in names:
+        if not problem_with(name):
+            strategies.setdefault(base_name(name), strategy_named(name))
+    return list(strategies.values())
 
 
 def fitted_for(model: Model, name: str | None) -> Model:
-    """The model with this strategy's arrays, for a script that tries one that the site does not use."""
-    if needs_map(name) and not model.clusters.is_built:
-        from recommender_app.engine.building.clusters import with_clusters
+    """The model with this strategy's slow fitting done, for a script that tries one that is not in use."""
+    strategy = strategy_named(name)
+    if not strategy.is_slow or strategy.is_ready(model):
+        return model
+    from recommender_app.engine.build import finished
 
-        return with_clusters(model)
-    return model
-
-
-def serves_from_map(state: State) -> bool:
-    return any(map(needs_map, [state.strategy, *(state.experiment.arms if state.experiment else ())]))
+    return finished(model, strategy)
 
 
 def may_say_more_later(name: str) -> bool:
     """Whether a visitor's own box may well hold more tips than the page's impersonal one."""
-    base = base_name(name or conf().STRATEGY)
-    return base in ("clusters", "manual") or "." in base
+    return not problem_with(name) and strategy_named(name).may_say_more_later
 
 
 def _option(text: str) -> tuple[str, Any]:

@@ -5,7 +5,7 @@ from django.db import connections
 from django.db.models import QuerySet
 
 from recommender_app.engine.arrays import Ints
-from recommender_app.engine.building.sessions import Sessions
+from recommender_app.engine.data.sessions import Sessions
 from recommender_app.engine.rollup import VIEW_ROW, Table
 from recommender_app.models import View, database
 

@@ -157,5 +157,8 @@ def test_model_without_a_map_cannot_replace_one_that_clusters_serves_from(admin_
     older = State.read().live_id
     State.objects.update(strategy="clusters")
     run("recommender_rebuild")
-    assert "has no map" in admin_client.post(f"{ADMIN}job/put-live/{older}/", follow=True).text
+    assert (
+        "not fitted for the clusters strategy"
+        in admin_client.post(f"{ADMIN}job/put-live/{older}/", follow=True).text
+    )
     assert State.read().live_id != older

@@ -3,12 +3,16 @@
 import numpy as np
 
 from recommender_app.engine.arrays import Strings
-from recommender_app.engine.building.assembly import Catalogue, build_model
-from recommender_app.engine.building.counts import Counts, Period
-from recommender_app.engine.building.links import link_rows
-from recommender_app.engine.building.sessions import Sessions
+from recommender_app.engine.build import build_model, finished
+from recommender_app.engine.data.counts import Counts, Period
+from recommender_app.engine.data.links import link_rows
+from recommender_app.engine.data.sessions import Sessions
+from recommender_app.engine.data.site import Catalogue
 from recommender_app.engine.model import Addresses, Pages
-from recommender_app.engine.strategies import Rules
+from recommender_app.engine.strategies import BUILT_IN, Rules
+from recommender_app.store.strategies import strategy_named
+
+OWN = ["tests.engine.own.Newest", "tests.engine.own.Entrances"]
 
 
 def sessions_of(lists, clicked=(), days=0):
@@ -40,7 +44,14 @@ def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None,
     sessions = sessions if isinstance(sessions, Sessions) else sessions_of(sessions)
     period = Period(0, int(sessions.times.max(initial=0)))
     counts = Counts.of(sessions, np.zeros(size, np.int64) if shown is None else shown, period)
-    return build_model(catalogue, texts, counts, Sessions.newest_first([sessions]), period)
+    strategies = list(map(strategy_named, [*BUILT_IN, *OWN]))
+    return build_model(catalogue, texts, counts, Sessions.newest_first([sessions]), period, strategies)
+
+
+def all_finished(model):
+    for kind in BUILT_IN.values():
+        model = finished(model, kind())
+    return model
 
 
 def rules_of(model, blocked=(), pushes=None, **others):

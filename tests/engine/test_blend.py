@@ -7,7 +7,7 @@ import pytest
 from recommender_app.engine.storage import pack
 from recommender_app.engine.strategies import Trail, choose
 from recommender_app.engine.strategies.base import Pick, Why
-from recommender_app.engine.strategies.blend import Blend, rank
+from recommender_app.engine.strategies.blend import Blend
 from tests.engine.models import model_of, random_sessions, rules_of, sessions_of
 
 SIZE = 40
@@ -111,7 +111,7 @@ def test_looked_up_landing_box_equals_the_computed_one(count):
     model = model_of(SIZE, amid_noise([]), links={0: [1, 2]})
     rules = rules_of(model)
     for page in range(SIZE):
-        computed = rank(model.blending, model.pages, [page], rules, count)
+        computed = Blend().arrays(model).ranking.best(model.pages, [page], rules, count)
         assert tips(model, [page], count) == [tip for tip, _ in computed]
 
 
@@ -120,17 +120,17 @@ def test_looked_up_landing_box_equals_the_computed_one(count):
     [(20, 0, 20, 1), (200, 30, 20, 4), (200, 15, 5, 1), (200, 3, 0, 0), (2000, 150, 0, 0)],
     ids=["not judged yet", "ahead", "a little behind", "far behind", "a little behind for long"],
 )
-def test_click_rate_decides_how_a_trial_goes_on(times_shown, clicks, hosts, turns):
+def test_click_rate_decides_where_a_new_page_is_shown(times_shown, clicks, hosts, turns):
     sessions = amid_noise([[0, SIZE]] * clicks + [[1, SIZE + 1]] * (400 - clicks))
     shown = np.array([0] * SIZE + [times_shown, 4000 - times_shown])  # one tip in ten is clicked
     sessions, texts = sessions_of(sessions, clicked=[SIZE, SIZE + 1]), [""] * (SIZE + 2)
     model = model_of(SIZE + 2, sessions, texts=texts, newcomers=[SIZE], shown=shown)
-    assert [turn for turn in model.blending.trials.values.tolist() if turn] == [turns] * hosts
+    assert [turn for turn in Blend().arrays(model).new_pages.turns.tolist() if turn] == [turns] * hosts
 
 
 def hosts_of(model, page):
-    trials = model.blending.trials
-    return set(np.flatnonzero((trials.pages == page) & (trials.values > 0)).tolist())
+    new = Blend().arrays(model).new_pages
+    return set(np.flatnonzero((new.pages == page) & (new.turns > 0)).tolist())
 
 
 def test_new_page_is_not_tried_on_unrelated_pages():

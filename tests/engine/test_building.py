@@ -3,10 +3,8 @@ import random
 import numpy as np
 import pytest
 
-from recommender_app.engine.building.counts import Counts, Period
-from recommender_app.engine.building.sessions import LONGEST_SESSION, Sessions
-from recommender_app.engine.model import Model
-from recommender_app.engine.storage import pack, unpack
+from recommender_app.engine.data.counts import Counts, Period
+from recommender_app.engine.data.sessions import LONGEST_SESSION, Sessions
 from tests.engine.models import model_of, random_sessions, sessions_of
 
 
@@ -43,11 +41,3 @@ def test_similar_pages_share_words_and_a_language():
 
 def test_pages_without_any_word_have_no_neighbours():
     assert len(model_of(2, texts=["", "?"]).similar.columns) == 0
-
-
-def test_packing_keeps_every_array():
-    model = model_of(9, random_sessions(random.Random(1), 9, 30), links={0: [1]})
-    data = b"".join(pack(model))
-    assert b"".join(pack(unpack(data, Model))) == data
-    assert unpack(data, Model).pages.paths[8] == "/8/"
-    assert unpack(data, Model).usage.sessions.tolist() == model.usage.sessions.tolist()

@@ -6,18 +6,19 @@ import numpy as np
 import pytest
 
 from recommender_app.engine.arrays import Rows, starts_of
-from recommender_app.engine.behaviour import similarity
-from recommender_app.engine.building import sample as sampling
-from recommender_app.engine.building.clusters import peaks, with_clusters
-from recommender_app.engine.building.sample import training_sample
-from recommender_app.engine.building.sessions import Sessions
-from recommender_app.engine.building.torus import NEURONS, SIDE, moved, neighbourhood
-from recommender_app.engine.model import NOWHERE, Behaviours, ClusterMap, Model
+from recommender_app.engine.data.sessions import Sessions
+from recommender_app.engine.model import NOWHERE, Model
 from recommender_app.engine.storage import pack, unpack
 from recommender_app.engine.strategies import Pick, Trail
 from recommender_app.engine.strategies.base import Why
 from recommender_app.engine.strategies.clusters import Clusters
-from tests.engine.models import model_of, rules_of, sessions_of
+from recommender_app.engine.strategies.clusters import sample as sampling
+from recommender_app.engine.strategies.clusters.behaviour import Behaviours, similarity
+from recommender_app.engine.strategies.clusters.cluster_map import ClusterMap
+from recommender_app.engine.strategies.clusters.peaks import peaks
+from recommender_app.engine.strategies.clusters.sample import training_sample
+from recommender_app.engine.strategies.clusters.torus import NEURONS, SIDE, moved, neighbourhood
+from tests.engine.models import all_finished, model_of, rules_of, sessions_of
 
 # The paper's Table 1: pages, and the seconds spent on each.
 PATTERNS = {
@@ -61,11 +62,21 @@ def site(texts):
 
 
 def with_centroids(*rows, texts=TEXTS):
-    return replace(site(tuple(texts)), clusters=replace(ClusterMap.unbuilt(), centroids=vectors(*rows)))
+    return with_own(site(tuple(texts)), map=replace(ClusterMap.unbuilt(), centroids=vectors(*rows)))
+
+
+def with_own(model, **arrays):
+    return model.with_arrays({"clusters": replace(Clusters().arrays(model), **arrays)})
+
+
+def map_of(model):
+    return Clusters().arrays(model).map
 
 
 def tips(model, *trail, delta=2, **rules):
-    return [pick.page for pick in Clusters(delta)(model, Trail(*trail), rules_of(model, **rules), 3)]
+    return [
+        pick.page for pick in Clusters(delta).recommend(model, Trail(*trail), rules_of(model, **rules), 3)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -156,11 +167,11 @@ def noisy_visit(dice):
 def planted():
     dice = random.Random(0)
     sample = training_sample(timed_sessions([noisy_visit(dice) for _ in range(600)]))
-    return with_clusters(replace(model_of(200), behaviours=sample))
+    return all_finished(with_own(model_of(200), sample=sample))
 
 
 def test_map_recovers_four_planted_patterns(planted):
-    clusters = planted.clusters
+    clusters = map_of(planted)
     paths = [tuple(pages) for pages in clusters.centroids.pages[:4].tolist()]
     assert set(paths) == set(PATTERNS)
     assert clusters.sessions[:4].min() > 100
@@ -171,10 +182,10 @@ def test_map_recovers_four_planted_patterns(planted):
 
 
 def test_clusters_sit_on_peaks_of_the_winner_matrix(planted):
-    winners = planted.clusters.winners
+    winners = map_of(planted).winners
     assert winners.shape == (32, 32)
     assert 550 < winners.sum() <= 600
-    assert {row * SIDE + column for row, column in planted.clusters.positions} <= set(peaks(winners))
+    assert {row * SIDE + column for row, column in map_of(planted).positions} <= set(peaks(winners))
 
 
 def test_session_pulls_neurons_across_the_edges():
@@ -201,7 +212,7 @@ def test_model_survives_packing_with_and_without_its_map(planted):
         data = b"".join(pack(model))
         loaded = unpack(data, Model)
         assert b"".join(pack(loaded)) == data
-        assert loaded.clusters.is_built == (model is planted)
+        assert map_of(loaded).is_built == (model is planted)
         assert tips(loaded, [1, 5, 7])[:1] == ([10] if model is planted else [])
 
 
@@ -209,19 +220,19 @@ def test_unpacked_model_trains_to_the_same_bytes():
     dice = random.Random(1)
     model = model_of(10, [dice.sample(range(10), dice.randint(4, 7)) for _ in range(20)])
     loaded = unpack(b"".join(pack(model)), Model)
-    assert b"".join(pack(with_clusters(loaded))) == b"".join(pack(with_clusters(model)))
+    assert b"".join(pack(all_finished(loaded))) == b"".join(pack(all_finished(model)))
 
 
 @pytest.mark.parametrize("sessions", [[], [[0]]])
 def test_map_of_a_site_without_paths_is_built_and_empty(sessions):
-    model = with_clusters(model_of(1, sessions))
-    assert model.clusters.is_built
+    model = all_finished(model_of(1, sessions))
+    assert map_of(model).is_built
     assert tips(model, [0, 0, 0]) == []
 
 
 def test_one_short_session_is_a_cluster():
-    model = with_clusters(model_of(10, [PATH[:4]], texts=TEXTS))
-    assert model.clusters.sessions.tolist() == [1]
+    model = all_finished(model_of(10, [PATH[:4]], texts=TEXTS))
+    assert map_of(model).sessions.tolist() == [1]
     assert tips(model, PATH[:3]) == [3, 6, 7]
     assert tips(model, PATH[:4]) == []
 
@@ -259,11 +270,11 @@ def test_vanished_page_gives_way_to_its_closest_match():
 
 
 def test_linked_pages_and_other_languages_are_no_tips():
-    clusters = with_centroids(evenly(PATH)).clusters
+    clusters = map_of(with_centroids(evenly(PATH)))
     linked = model_of(10, links={2: [3]}, texts=TEXTS)
     translated = model_of(10, groups=[0, 0, 0, 1, 0, 0, 1, 1, 0, 0], texts=TEXTS)
-    assert tips(replace(linked, clusters=clusters), PATH[:3]) == [6, 7]
-    assert tips(replace(translated, clusters=clusters), PATH[:3]) == []
+    assert tips(with_own(linked, map=clusters), PATH[:3]) == [6, 7]
+    assert tips(with_own(translated, map=clusters), PATH[:3]) == []
 
 
 def test_expected_page_comes_before_pages_with_the_same_text():
@@ -272,5 +283,5 @@ def test_expected_page_comes_before_pages_with_the_same_text():
 
 def test_push_raises_a_page_in_the_box():
     model = with_centroids(evenly(PATH))
-    box = Clusters()(model, Trail(PATH[:3]), rules_of(model, pushes={9: 2}), 2)
+    box = Clusters().recommend(model, Trail(PATH[:3]), rules_of(model, pushes={9: 2}), 2)
     assert box == [Pick(9, Why.PUSHED), Pick(3, Why.SAME_PATH)]

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from recommender_app.engine.evaluation.classes import Classes
-from recommender_app.engine.evaluation.exam import Exam
-from recommender_app.engine.evaluation.measures import Marks
+from recommender_app.engine.evaluation.intervals import share
+from recommender_app.engine.evaluation.measures import Scores
 from recommender_app.engine.evaluation.missing_links import missing_links
-from recommender_app.engine.intervals import share
-from recommender_app.engine.strategies import Pick
+from recommender_app.engine.evaluation.steps import Steps
+from recommender_app.engine.strategies import Own, Pick
 from tests.engine.models import model_of, rules_of, sessions_of
 
 
@@ -20,12 +20,14 @@ def values(measures):
 def test_measures_worked_by_hand():
     model = model_of(8, [[4, 5], [4], [4], [4]], links={0: [1]})
     classes = Classes.of(list("abcdefgd"), [f"word{page} {'kin' * (page in (3, 7))}" for page in range(8)])
-    exam = Exam(list(sessions_of([[0, 1, 2, 4], [6, 3]])), model.pages)
+    steps = Steps(list(sessions_of([[0, 1, 2, 4], [6, 3]])), model.pages)
 
     def fixed(model, trail, rules, count):
         return [Pick(page, "") for page in (4, 5, 7)[:count]]
 
-    parts = Marks(exam, exam.sit(fixed, model, rules_of(model), 2, print), model, classes).by_part()
+    parts = Scores(
+        steps, steps.replay(Own("fixed", fixed), model, rules_of(model), 2, print), model, classes
+    ).by_part()
     # Every box is 4 and 5. The steps want [2, 4], [2, 4], [4] and [3]; the next pages are 1, 2, 4 and 3.
     assert values(parts["all"]) == {
         "hit": 3 / 4,

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from recommender_app.engine.experiments import Outcome, Sample, t_test, verdict, z_test
+from recommender_app.engine.evaluation.experiments import Outcome, Sample, t_test, verdict, z_test
 
 
 def daily_verdicts(dice, rates, sessions_a_day, days):

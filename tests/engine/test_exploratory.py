@@ -32,7 +32,7 @@ Step = namedtuple("Step", "page time shown", defaults=(0, None))
 def pages(strategy, model, steps, count=3, **rules):
     visited, times, shown = zip(*steps, strict=True)
     trail = Trail(list(visited), times, shown.__getitem__)
-    return [pick.page for pick in strategy(model, trail, rules_of(model, **rules), count)]
+    return [pick.page for pick in strategy.recommend(model, trail, rules_of(model, **rules), count)]
 
 
 def test_table_3_of_the_paper():

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from recommender_app import recommend
 from recommender_app.engine.strategies import BUILT_IN, Pick
+from recommender_app.engine.strategies.clusters import Clusters
 from recommender_app.jobs import evaluate as job
 from recommender_app.models import Evaluation, State, View
 from recommender_app.store import builds
@@ -112,8 +113,8 @@ def test_wrong_option_is_named(db, options, message):
 
 def test_map_is_built_only_when_used(learn, configure):
     learn(PAGES, strides(60, 7, length=6))
-    assert not builds.load(State.read().live).clusters.is_built
+    assert not Clusters().is_ready(builds.load(State.read().live))
     assert recommend(["/0/", "/7/", "/14/"], strategy="clusters")
     configure(STRATEGY="clusters")
     run("recommender_rebuild")
-    assert builds.load(State.read().live).clusters.is_built
+    assert Clusters().is_ready(builds.load(State.read().live))

@@ -1,1 +1,1 @@
-"""Scores strategies on sessions that their model has not seen."""
+"""Measures tips: on past sessions, and in experiments."""

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from recommender_app.engine.arrays import Floats, Ints
-from recommender_app.engine.building.text import telling_words
+from recommender_app.engine.data.text import telling_words
 
 DIMENSIONS = 50
 BLOCK = 20_000

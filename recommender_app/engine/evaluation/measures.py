@@ -7,45 +7,45 @@ from typing import Any
 import numpy as np
 
 from recommender_app.engine.arrays import Bools, Floats, Ints
-from recommender_app.engine.building.matrices import to_matrix
+from recommender_app.engine.data.matrices import to_matrix
 from recommender_app.engine.evaluation.classes import Classes
-from recommender_app.engine.evaluation.exam import Answers, Exam
-from recommender_app.engine.intervals import Estimate, distinct_share, ratio, share
+from recommender_app.engine.evaluation.intervals import Estimate, distinct_share, ratio, share
+from recommender_app.engine.evaluation.steps import Answers, Steps
 from recommender_app.engine.model import NOWHERE, Model
 
 MOST_VISITED = 10
 
 
-class Marks:
-    """One strategy's marks at each step, which any part of the steps can be summed up from."""
+class Scores:
+    """One strategy's scores at each step, which any part of the steps can be summed up from."""
 
-    def __init__(self, exam: Exam, answers: Answers, model: Model, classes: Classes) -> None:
-        self.exam, self.boxes, self.pages = exam, answers.boxes, len(model.pages)
-        steps = list(zip(exam.detours, answers.boxes.tolist(), strict=True))
+    def __init__(self, steps: Steps, answers: Answers, model: Model, classes: Classes) -> None:
+        self.steps, self.boxes, self.pages = steps, answers.boxes, len(model.pages)
+        by_step = list(zip(steps.detours, answers.boxes.tolist(), strict=True))
         nearest = np.array(
-            [min((ahead[tip] for tip in box if tip in ahead), default=-1) for ahead, box in steps]
+            [min((ahead[tip] for tip in box if tip in ahead), default=-1) for ahead, box in by_step]
         )
         self.hit, self.saved = nearest >= 0, np.maximum(nearest, 0)
-        self.next_hit = np.array([next(iter(ahead), None) in box for ahead, box in steps])
-        self.accepted = _accepted(answers.boxes, exam.next, classes)
-        peeked = _closest_first(answers.pools, exam.next, classes)[:, : answers.boxes.shape[1]]
-        self.accepted_as_published = _accepted(peeked, exam.next, classes)
+        self.next_hit = np.array([next(iter(ahead), None) in box for ahead, box in by_step])
+        self.accepted = _accepted(answers.boxes, steps.next, classes)
+        peeked = _closest_first(answers.pools, steps.next, classes)[:, : answers.boxes.shape[1]]
+        self.accepted_as_published = _accepted(peeked, steps.next, classes)
         self.tips = (answers.boxes != NOWHERE).sum(axis=1)
         most_visited = np.argsort(-model.usage.sessions, kind="stable")[:MOST_VISITED]
         self.popular_tips = np.isin(answers.boxes, most_visited).sum(axis=1)
-        self.overlap = sum(_overlaps(answers.boxes, model), np.zeros(len(steps)))
+        self.overlap = sum(_overlaps(answers.boxes, model), np.zeros(len(by_step)))
 
     def by_part(self) -> dict[str, dict[str, Any]]:
-        landing = self.exam.is_landing
+        landing = self.steps.is_landing
         parts = {"all": np.ones_like(landing), "landing": landing, "later": ~landing}
         return {name: self._summed(part) for name, part in parts.items()}
 
-    def lead_over(self, other: "Marks") -> Estimate | None:
+    def lead_over(self, other: "Scores") -> Estimate | None:
         """The difference in hit rate, on the same sessions."""
-        return ratio(self.hit.astype(int) - other.hit, self.exam.counts, self.exam.session)
+        return ratio(self.hit.astype(int) - other.hit, self.steps.could_help, self.steps.session)
 
     def _summed(self, part: Bools) -> dict[str, Any]:
-        session, counted, tips = self.exam.session, part & self.exam.counts, self.tips * part
+        session, counted, tips = self.steps.session, part & self.steps.could_help, self.tips * part
         shown = (self.boxes != NOWHERE) & part[:, None]
         return {
             "hit": share(self.hit & part, counted, session),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender_app.engine.building.sessions import Sessions
+from recommender_app.engine.data.sessions import Sessions
 from recommender_app.engine.model import Pages
 
 MOST = 50

@@ -1,15 +1,19 @@
 """What every strategy is given and gives back. Pages are indexes into the model."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from recommender_app.engine.arrays import Bools, Floats, Ints
 from recommender_app.engine.model import LONGEST_TRAIL, MOST_PUSHES, NOWHERE, Model, Pages
+
+if TYPE_CHECKING:
+    from recommender_app.engine.data.site import SiteData
 
 
 class Trail(NamedTuple):
@@ -92,6 +96,25 @@ class Rules:
         return Pick(page, Why.PUSHED) if page in self.pushes else Pick(page, why, source)
 
 
-class Strategy(Protocol):
-    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+class Strategy(ABC):
+    """A way to choose tips: it fits its own arrays at a rebuild, and answers from them."""
+
+    name: str  # the model keeps its arrays under this name, whatever its options
+    is_slow = False  # whether it has a `finish`
+    may_say_more_later = False  # whether a visitor's own box may well hold more tips than a landing page's
+
+    def fit(self, site: "SiteData") -> Any:
+        """Its arrays, as a mapping or a dataclass, or None. Every rebuild calls this."""
+        return None
+
+    def finish(self, model: Model) -> Any:
+        """Its arrays after the slow part of fitting, which is done only if it is in use or asked for."""
+        return None
+
+    def is_ready(self, model: Model) -> bool:
+        """Whether the model holds all that it answers from. If not, it gives no tips."""
+        return True
+
+    @abstractmethod
+    def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         """At most `count` tips for the trail's last page. The same input gives the same tips."""

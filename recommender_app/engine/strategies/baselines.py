@@ -6,23 +6,27 @@ import numpy as np
 
 from recommender_app.engine.arrays import best
 from recommender_app.engine.model import Model
-from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
+from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail, Why
 
 
 @dataclass(frozen=True)
-class Popular:
+class Popular(Strategy):
     """The pages that occur in the most sessions."""
 
-    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+    name = "popular"
+
+    def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         pages = best(rules.pushed(model.usage.share), rules.unvisited(model, trail), count)
         return [rules.pick(page, Why.POPULAR) for page in pages]
 
 
 @dataclass(frozen=True)
-class Similar:
+class Similar(Strategy):
     """The pages whose text is closest to the current page's."""
 
-    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+    name = "similar"
+
+    def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         neighbours, cosines = model.similar.row(trail.pages[-1])
         scores = rules.pushed(np.zeros(len(model.pages)))
         scores[neighbours] += cosines

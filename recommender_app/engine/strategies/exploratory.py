@@ -2,14 +2,14 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, get_args, get_origin, get_type_hints
+from dataclasses import dataclass, fields
+from typing import Literal, get_args, get_origin
 
 import numpy as np
 
 from recommender_app.engine.arrays import Bools, Floats, Ints, best
 from recommender_app.engine.model import Model
-from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
+from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail, Why
 
 # The paper only says "based on the median". This share gives its example's threshold.
 THRESHOLD_SHARE = 0.6
@@ -18,8 +18,10 @@ FAR = 1e9
 
 
 @dataclass(frozen=True)
-class Exploratory:
+class Exploratory(Strategy):
     """Raise interest near the pages that a visitor chose, then spread the tips over what is interesting."""
+
+    name = "exploratory"
 
     delta_other: float = 1.0
     delta_recommended: float = 2.0
@@ -30,8 +32,8 @@ class Exploratory:
     epsilon: float = 0.1
 
     def __post_init__(self) -> None:
-        for name, hint in get_type_hints(Exploratory).items():
-            value = getattr(self, name)
+        for option in fields(self):
+            name, hint, value = option.name, option.type, getattr(self, option.name)
             if get_origin(hint) is Literal:
                 if value not in get_args(hint):
                     raise ValueError(f"{name} must be one of {', '.join(get_args(hint))}, not {value!r}.")
@@ -40,7 +42,7 @@ class Exploratory:
         if self.epsilon > 1:
             raise ValueError(f"epsilon must be at most 1, not {self.epsilon!r}.")
 
-    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+    def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         _, shown = self.follow(model, trail, rules, count)
         first = Why.INTEREST if len(trail.pages) > 1 or self.initial == "uniform" else Why.POPULAR
         rest = Why.VARIETY if self.selection == "spread" else first

@@ -6,17 +6,20 @@ import numpy as np
 
 from recommender_app.engine.arrays import best
 from recommender_app.engine.model import Model
-from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
+from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail, Why
 
 FADING = 0.7  # with each further view
 NEXT_IN_LIST = 0.98
 
 
 @dataclass(frozen=True)
-class Manual:
+class Manual(Strategy):
     """Editors' related pages and pages that the site handed in, each fading with every further view."""
 
-    def __call__(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+    name = "manual"
+    may_say_more_later = True
+
+    def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         chosen = hand_picked(trail, rules, len(trail.pages))
         scores = rules.pushed(np.zeros(len(model.pages), np.float32))
         scores[list(chosen)] += [weight for weight, _ in chosen.values()]

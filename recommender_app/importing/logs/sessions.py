@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from recommender_app.engine.model import SESSION_GAP
+from recommender_app.engine.data.sessions import session_openers
 from recommender_app.importing.logs.sieve import ROBOTS_TXT
 
 MOST_VIEWS_A_MINUTE = 20
@@ -13,9 +13,9 @@ SESSION, TIME = pl.col("session"), pl.col("time")
 def cut(views: pl.DataFrame) -> pl.DataFrame:
     """Swaps each client for a session number. Views at the same time keep their order."""
     views = views.with_columns(client=pl.col("address") ^ (pl.col("agent") // 2)).drop("address", "agent")
-    opens = (pl.col("client") != pl.col("client").shift()) | (TIME.diff() > SESSION_GAP * 1000)
     ordered = views.sort("client", "time", maintain_order=True)
-    return ordered.with_columns(session=opens.fill_null(True).cum_sum()).drop("client")
+    opens = session_openers(ordered["client"].to_numpy(), ordered["time"].to_numpy())
+    return ordered.with_columns(session=pl.Series(opens).cum_sum()).drop("client")
 
 
 def are_repeats(views: pl.DataFrame) -> pl.Series:

@@ -1,19 +1,20 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from recommender_app.catalogue.store import adopt_unnamed_site
 from recommender_app.conf import conf
-from recommender_app.engine.building.assembly import STAGES, Catalogue, build_model
-from recommender_app.engine.building.clusters import with_clusters
+from recommender_app.engine.build import build_model, finished
+from recommender_app.engine.data.site import Catalogue
 from recommender_app.engine.evaluation.missing_links import missing_links
 from recommender_app.engine.model import Model
+from recommender_app.engine.strategies import Strategy
 from recommender_app.jobs.rebuild.gate import objection_to
 from recommender_app.jobs.rebuild.reading import read_catalogue, read_texts
 from recommender_app.jobs.rebuild.shards import Plan, Tally, sum_of_shards
 from recommender_app.models import State
 from recommender_app.progress import JobError, Progress, silent
 from recommender_app.store import builds
-from recommender_app.store.strategies import needs_map, serves_from_map
+from recommender_app.store.strategies import in_use, known_names, usable
 
 
 class Start(NamedTuple):
@@ -44,10 +45,7 @@ def complete(
 ) -> str:
     """Counts those shards that no other process has `counted`."""
     total = sum_of_shards(start.plan, start.catalogue.pages.index_by_id, progress, counted)
-    model = learn(start, total, progress)
-    if _uses_map():
-        progress("Training the map", 0, None)
-        model = with_clusters(model)
+    model = learn(start, total, _wanted(State.read()), progress)
     objection = "" if force else objection_to(model, total.recent)
     progress("Storing the model", 0, None)
     build = builds.save(
@@ -65,18 +63,26 @@ def complete(
     return f"Model {build.pk} is live: {build.pages:,} pages and {build.views:,} views."
 
 
-def learn(start: Start, total: Tally, progress: Progress) -> Model:
-    progress("Learning", 0, STAGES)
-    return build_model(
+def learn(start: Start, total: Tally, wanted: Sequence[Strategy], progress: Progress) -> Model:
+    """Fits every known strategy. The slow part of fitting is done only for those that are `wanted`."""
+    by_name = {strategy.name: strategy for strategy in [*wanted, *usable(known_names())]}
+    model = build_model(
         start.catalogue,
         read_texts(start.catalogue.pages),
         total.counts,
         total.recent,
         start.plan.period,
-        lambda stage: progress("Learning", stage, STAGES),
+        [by_name[name] for name in sorted(by_name)],
+        lambda done, stages: progress("Learning", done, stages),
     )
+    for strategy in wanted:
+        if not strategy.is_ready(model):
+            progress(f"Fitting {strategy.name}", 0, None)
+            model = finished(model, strategy)
+    return model
 
 
-def _uses_map() -> bool:
-    state = State.read()
-    return state.wants_map or serves_from_map(state) or any(map(needs_map, conf().STRATEGY_OPTIONS))
+def _wanted(state: State) -> list[Strategy]:
+    """The strategies that are in use or that the settings name, or all if the admin has asked for that."""
+    named = known_names() if state.wants_map else [conf().STRATEGY, *conf().STRATEGY_OPTIONS]
+    return [*in_use(state), *usable(named)]

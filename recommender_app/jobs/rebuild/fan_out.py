@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from recommender_app.engine.arrays import Ints
-from recommender_app.engine.building.assembly import Catalogue
+from recommender_app.engine.data.site import Catalogue
 from recommender_app.engine.storage import pack, unpack
 from recommender_app.jobs.rebuild.build import Start, complete
 from recommender_app.jobs.rebuild.shards import Plan, Tally, tally

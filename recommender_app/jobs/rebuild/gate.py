@@ -6,9 +6,9 @@ import numpy as np
 
 from recommender_app.catalogue.addresses import is_excluded
 from recommender_app.conf import conf
-from recommender_app.engine.building.sessions import Sessions
+from recommender_app.engine.data.sessions import Moment, Sessions, moments
+from recommender_app.engine.evaluation.replay import is_hit
 from recommender_app.engine.model import NOWHERE, Model
-from recommender_app.engine.replay import Moment, is_hit, moments
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import State
 from recommender_app.store import builds
@@ -48,7 +48,7 @@ def _live_model() -> Model | None:
     build = State.read().live
     try:
         return builds.load(build) if build else None
-    except ValueError:  # damaged, which is what a rebuild mends
+    except (ValueError, OSError):  # damaged, of another format or out of reach: the new model must replace it
         return None
 
 

@@ -9,8 +9,8 @@ from recommender_app.catalogue.addresses import is_excluded, readable, site_salt
 from recommender_app.catalogue.directory import Directory
 from recommender_app.catalogue.store import link_keys
 from recommender_app.engine.arrays import Ints, Strings
-from recommender_app.engine.building.assembly import Catalogue
-from recommender_app.engine.building.links import link_rows
+from recommender_app.engine.data.links import link_rows
+from recommender_app.engine.data.site import Catalogue
 from recommender_app.engine.model import NOWHERE, Addresses, Pages
 from recommender_app.models import Page, State, Status, database
 

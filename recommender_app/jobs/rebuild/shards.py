@@ -10,8 +10,8 @@ import numpy as np
 from django.db.models import QuerySet
 
 from recommender_app.engine.arrays import Ints
-from recommender_app.engine.building.counts import Counts, Period
-from recommender_app.engine.building.sessions import Sessions
+from recommender_app.engine.data.counts import Counts, Period
+from recommender_app.engine.data.sessions import Sessions
 from recommender_app.engine.model import NOWHERE
 from recommender_app.engine.rollup import shown_ids
 from recommender_app.progress import Progress

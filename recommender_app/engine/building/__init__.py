@@ -1,1 +1,0 @@
-"""Makes a model from pages and sessions. Web workers never import this."""

@@ -1,0 +1,1 @@
+"""What a rebuild knows about a site: sessions, counts, text and links."""

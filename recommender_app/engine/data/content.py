@@ -1,0 +1,48 @@
+"""What pages say about each other before anyone has visited them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from recommender_app.engine.arrays import Floats, Ints
+from recommender_app.engine.data.matrices import divided, only, to_matrix
+from recommender_app.engine.data.text import similar_pages, telling_words
+from recommender_app.engine.model import Pages
+
+DIMENSIONS = 31
+COSINE_SCALE = 31 / 16  # gives the product about the range of a logarithm of a rate
+
+
+@dataclass(frozen=True)
+class Content:
+    groups: Ints
+    links: csr_array  # without site-wide menus, which say nothing about a page
+    menus: csr_array
+    similar: csr_array
+    vectors: Floats
+
+    @classmethod
+    def of(cls, pages: Pages, texts: Iterable[str]) -> Self:
+        from_menu = pages.links.values
+        every_link = to_matrix(pages.links)
+        every_link.data = np.ones(every_link.nnz, np.float32)
+        links, words = only(every_link, ~from_menu), telling_words(texts)
+        similar = similar_pages(words, pages.groups)
+        return cls(pages.groups, links, only(every_link, from_menu), similar, _vectors(links, words))
+
+
+def _vectors(links: csr_array, words: csr_array) -> Floats:
+    """Vectors whose dot product grows with the cosine between two pages' links and words, from 0 to 4."""
+    linked = (links + links.T).tocsr()
+    linked = divided(linked, np.sqrt(linked.sum(axis=1) + 1)).T.tocsr()  # a link with a hub says less
+    profile = hstack([normalize(linked), words], format="csr")
+    directions, strengths, _ = randomized_svd(profile, DIMENSIONS, n_iter=2, transpose=False, random_state=0)
+    unit = normalize(directions * np.sqrt(strengths))
+    # The constant column lifts every cosine above zero.
+    vectors = np.hstack([unit, np.full((len(unit), 1), 1.01)]) * np.sqrt(COSINE_SCALE)
+    return np.asarray(vectors, np.float32)

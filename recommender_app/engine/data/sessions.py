@@ -1,0 +1,117 @@
+"""Stored views, put in order and cut into sessions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from recommender_app.engine.arrays import Bools, Ints, starts_of
+from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE, SESSION_GAP, Pages
+
+# Pairs grow with the square of a session's length, so a longer one counts as several.
+LONGEST_SESSION = 100
+FARTHEST_LEAD = 12
+NEAREST_WEIGHT = 16  # of the page that comes next; each further step takes a fifth off
+NEARNESS = np.rint(NEAREST_WEIGHT * 0.8 ** np.arange(FARTHEST_LEAD)).astype(np.int32)
+
+
+def session_openers(visitors: Ints, times: Ints) -> Bools:
+    """Which views open a session. Takes views in order of visitor and time, in milliseconds."""
+    opens = np.ones(len(times), bool)
+    opens[1:] = (visitors[1:] != visitors[:-1]) | (np.diff(times) > SESSION_GAP * 1000)
+    return opens
+
+
+class Past(NamedTuple):
+    """One session."""
+
+    pages: list[int]
+    times: list[int]  # in seconds
+    clicked: list[bool]
+
+    def wanted_after(self, length: int, pages: Pages) -> list[int]:
+        """The pages opened later, unaided, that were neither seen by then nor linked from there."""
+        known = {*self.pages[:length], *pages.links.row(self.pages[length - 1])[0].tolist()}
+        rest = zip(self.pages[length:], self.clicked[length:], strict=True)
+        return [page for page, by_tip in rest if page not in known and not by_tip]
+
+
+class Moment(NamedTuple):
+    trail: list[int]
+    wanted: list[int]
+
+
+def moments(sessions: Iterable[Past], pages: Pages) -> Iterator[Moment]:
+    """The steps at which a tip could have helped."""
+    for past in sessions:
+        for length in range(1, len(past.pages)):
+            if wanted := past.wanted_after(length, pages):
+                yield Moment(past.pages[:length][-LONGEST_TRAIL:], wanted)
+
+
+@dataclass(frozen=True)
+class Sessions:
+    starts: Ints
+    pages: Ints
+    times: Ints  # milliseconds
+    clicked: Bools
+
+    @classmethod
+    def cut(cls, session_ids: Ints, times: Ints, pages: Ints, clicked: Bools) -> Self:
+        """Takes views in any order. Merges reloads, and drops views of pages that are not in the model."""
+        order = np.lexsort((pages, times, session_ids))
+        order = order[pages[order] != NOWHERE]
+        opens = session_openers(session_ids[order], times[order])
+        moved = opens.copy()
+        moved[1:] |= np.diff(pages[order]) != 0
+        order, opens = order[moved], opens[moved]
+        place = np.arange(len(order))
+        place_in_session = place - np.maximum.accumulate(place * opens)
+        starts = np.append(np.flatnonzero(place_in_session % LONGEST_SESSION == 0), len(order))
+        return cls(starts, pages[order], times[order], clicked[order])
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __iter__(self) -> Iterator[Past]:
+        columns = self.pages.tolist(), (self.times // 1000).tolist(), self.clicked.tolist()
+        for start, end in pairwise(self.starts.tolist()):
+            yield Past(*(column[start:end] for column in columns))
+
+    @property
+    def start_times(self) -> Ints:
+        return self.times[self.starts[:-1]]
+
+    def take(self, numbers: Ints) -> Self:
+        lengths = np.diff(self.starts)[numbers]
+        starts = starts_of(lengths)
+        views = np.arange(starts[-1]) + np.repeat(self.starts[numbers] - starts[:-1], lengths)
+        return type(self)(starts, self.pages[views], self.times[views], self.clicked[views])
+
+    @classmethod
+    def newest_first(cls, parts: Sequence[Self]) -> Self:
+        starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
+        columns = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ("pages", "times", "clicked")
+        )
+        joined = cls(starts, *columns)
+        return joined.take(np.argsort(-joined.start_times, kind="stable"))
+
+    def leads(self, size: int) -> tuple[Ints, Ints, Ints]:
+        """Pairs of a view and a later one of a page that the visitor found unaided, and their nearness.
+
+        Views that our own box caused are no evidence: counting them would make a tip confirm itself.
+        """
+        numbers = np.repeat(np.arange(len(self)), np.diff(self.starts))
+        is_found = np.zeros(len(numbers), bool)
+        is_found[np.unique(numbers * size + self.pages, return_index=True)[1]] = True
+        is_found &= ~self.clicked
+        by_distance = [
+            np.flatnonzero((numbers[distance:] == numbers[:-distance]) & is_found[distance:])
+            for distance in range(1, FARTHEST_LEAD + 1)
+        ]
+        sources = np.concatenate(by_distance)
+        skipped = np.repeat(np.arange(FARTHEST_LEAD), list(map(len, by_distance)))
+        return sources, sources + skipped + 1, NEARNESS[skipped]

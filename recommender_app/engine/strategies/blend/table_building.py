@@ -1,0 +1,125 @@
+"""Works out the features, and keeps them for the pages that may become candidates."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, eye_array, hstack, vstack
+
+from recommender_app.engine.arrays import Floats, Ints
+from recommender_app.engine.data.content import Content
+from recommender_app.engine.data.matrices import only, row_numbers, strongest, summed, values_at
+from recommender_app.engine.data.sessions import NEAREST_WEIGHT, Sessions
+from recommender_app.engine.strategies.blend import features
+from recommender_app.engine.strategies.blend.rates import Rates
+from recommender_app.engine.strategies.blend.tables import Columns, Lists, Tables, context_key
+
+LIST_WIDTH = 48
+CLOSE_WIDTH = 32
+CONTEXT_WIDTH = 16
+OVERLAP_WIDTH = 15
+MOST_CONTEXTS = 200_000
+BLOCK = 1000  # pages at a time
+SPREAD = 0.8  # how much of a tip's shared readership another page loses
+STORED = np.float16  # three digits are plenty for a logarithm, and the lists are most of a model's size
+
+
+def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Tables:
+    """Only the rows of `pages` are filled."""
+    size, names = len(rates.weight), features.names_by_part()
+    ahead, around = (
+        Lists(np.zeros((size, LIST_WIDTH), np.int32), np.zeros((size, LIST_WIDTH, len(names[part])), STORED))
+        for part in ("current", "previous")
+    )
+    close = Lists(np.zeros((size, CLOSE_WIDTH), np.int32), np.zeros((size, CLOSE_WIDTH), np.float32))
+    for block in _blocks(pages):
+        ahead.pages[block], around.pages[block], on_ahead, on_around = _page_lists(rates, block)
+        ahead.values[block] = _logarithms(on_ahead[name] for name in names["current"])
+        around.values[block] = _logarithms(on_around[name] for name in names["previous"])
+        close.pages[block] = around.pages[block, :CLOSE_WIDTH]
+        close.values[block] = on_around[features.OVERALL][:, :CLOSE_WIDTH]
+    keys, contexts = _context_lists(recent, rates.content)
+    of_pages = _logarithms(feature(rates) for feature in features.PAGE.values())
+    return Tables(Columns.defined(), ahead, around, close, keys, contexts, of_pages, rates.content.vectors)
+
+
+def overlap_lists(rates: Rates) -> Lists:
+    """What showing each page takes off the interest in others."""
+    parts = []
+    for block in _blocks(np.arange(len(rates.weight))):
+        both, share = rates.overlap(block)
+        # The pages that lose most and are likeliest to be candidates.
+        pages = strongest(both.multiply(share), OVERLAP_WIDTH, block)
+        parts.append((pages, -np.log1p(-SPREAD * np.minimum(values_at(share, pages), 1))))
+    return Lists(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _page_lists(rates: Rates, pages: Ints) -> tuple[Ints, Ints, dict[str, Floats], dict[str, Floats]]:
+    """The pages ahead of each of these and those around it, and each PAIR feature's values on both."""
+    content = rates.content
+    by_name = {name: pair.rate(rates, pages) for name, pair in features.PAIR.items()}
+    overall = _in_group(_overall(by_name, rates, pages), pages, content)
+    # Pages from a menu come last, for boxes that nothing else can fill.
+    unlinked = overall - overall.multiply(content.links[pages] + content.menus[pages] * np.float32(0.9999))
+    ahead, around = strongest(unlinked, LIST_WIDTH, pages), strongest(overall, LIST_WIDTH, pages)
+    both = np.hstack([ahead, around])
+    values = {name: values_at(rate, both) * features.PAIR[name].scale for name, rate in by_name.items()}
+    values[features.OVERALL] = values_at(overall, both) * features.Pair.scale
+    on_ahead = {name: value[:, :LIST_WIDTH] for name, value in values.items()}
+    return ahead, around, on_ahead, {name: value[:, LIST_WIDTH:] for name, value in values.items()}
+
+
+def _overall(by_name: dict[str, csr_array], rates: Rates, pages: Ints) -> csr_array:
+    parts = [
+        by_name[name] * np.float32(pair.proposes) for name, pair in features.PAIR.items() if pair.proposes
+    ]
+    parts.append(rates.popular[rates.content.groups[pages]])
+    # One product adds all rows up, which is much faster than adding the matrices in turn.
+    adder = hstack([eye_array(len(pages), dtype=np.float32)] * len(parts), format="csr")
+    return adder @ vstack(parts, format="csr")
+
+
+def _logarithms(columns: Iterable[NDArray[Any]]) -> Floats:
+    """The columns side by side, along a last axis."""
+    return np.log1p(np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float32))
+
+
+def _blocks(pages: Ints) -> Iterator[Ints]:
+    return (pages[start : start + BLOCK] for start in range(0, len(pages), BLOCK))
+
+
+def _in_group(matrix: csr_array, pages: Ints, content: Content) -> csr_array:
+    sources = pages[row_numbers(matrix.indptr)]
+    return only(
+        matrix, (matrix.indices != sources) & (content.groups[matrix.indices] == content.groups[sources])
+    )
+
+
+def _context_lists(sessions: Sessions, content: Content) -> tuple[Ints, Lists]:
+    """What came later after a pair of pages, for the pairs that occurred most, and more than once."""
+    size, pages = len(content.groups), sessions.pages.astype(np.int64)
+    views = np.arange(len(pages))
+    first = np.repeat(sessions.starts[:-1], np.diff(sessions.starts))
+    keys = np.full((3, len(pages)), -1)
+    for step, (earlier, steps_needed) in enumerate([(views - 1, 1), (views - 2, 2), (first, 2)]):
+        has = views - first >= steps_needed
+        keys[step, has] = context_key(step, pages[earlier[has]], pages[has], size)
+    kept, places, seen = np.unique(keys, return_inverse=True, return_counts=True)
+    is_kept = np.zeros(len(kept), bool)
+    is_kept[np.argsort(-seen, kind="stable")[:MOST_CONTEXTS]] = True
+    is_kept &= (seen > 1) & (kept >= 0)
+    rows = np.where(is_kept, np.cumsum(is_kept) - 1, -1).astype(np.int32)[places]
+    kept, seen = kept[is_kept], seen[is_kept, None]
+
+    sources, targets, near = sessions.leads(size)
+    contexts = rows.take(sources, 1).ravel()
+    has = contexts >= 0
+    later = summed(contexts[has], np.tile(pages[targets], 3)[has], np.tile(near, 3)[has], (len(kept), size))
+    current = kept // (3 * size)
+    if later.nnz and content.links.nnz:
+        later = only(later, content.links[current[row_numbers(later.indptr)], later.indices] == 0)
+    columns = strongest(later, CONTEXT_WIDTH, current)
+    counts = values_at(later, columns) / NEAREST_WEIGHT
+    evidence = _logarithms(feature(counts, seen) for feature in features.CONTEXT.values())
+    return kept, Lists(columns, evidence.astype(STORED))
