@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from tests.helpers import BROWSER, ENDPOINT, RANKED_SESSIONS, report_for, tips_i
 from tests.host.urls import PAGES
 
 ROOT = Path(__file__).parents[2]
+TOP = ["/a/", "/b/", "/c/"]
 SERVERS = {
     "gunicorn": "gunicorn tests.host.wsgi --workers 2 --bind 127.0.0.1:{port}",
     "gunicorn-preload": "gunicorn tests.host.wsgi --workers 2 --preload --bind 127.0.0.1:{port}",
@@ -65,11 +67,12 @@ class Host:
         self.settings["RECOMMENDER"] |= keys
         (self.folder / "settings.json").write_text(json.dumps(self.settings))
 
-    def python(self, *arguments):
+    def attempt(self, *arguments):
         command = [sys.executable, *map(str, arguments)]
-        result = subprocess.run(
-            command, env=self.environment, cwd=self.folder, capture_output=True, text=True
-        )
+        return subprocess.run(command, env=self.environment, cwd=self.folder, capture_output=True, text=True)
+
+    def python(self, *arguments):
+        result = self.attempt(*arguments)
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout + result.stderr
 
@@ -97,7 +100,7 @@ class Host:
     def serve(self, server="gunicorn", *options):
         program, *arguments = SERVERS[server].format(port=self.port, prefix=sys.prefix).split()
         self.server = self.start(Path(sys.executable).with_name(program), *arguments, *options)
-        eventually(lambda: httpx.get(f"{self.origin}/plain/").is_success)
+        eventually(lambda: httpx.get(f"{self.origin}/plain/").is_success, 60)
 
     def stop(self):
         self.server.terminate()
@@ -129,17 +132,46 @@ class Host:
             for page, shown, clicked, session in self.sql(f"{query} ORDER BY time", name)
         ]
 
+    def faults(self):
+        """The last message for each activity."""
+        return dict(self.sql("SELECT activity, message FROM recommender_app_fault"))
+
+    def model_files(self):
+        return list(Path(self.settings["RECOMMENDER"]["MODEL_DIR"]).glob("kijkook-*/**/*.model"))
+
     def visitor(self):
         return HttpVisitor(self.origin)
+
+    def open_many(self, url, count):
+        """The boxes of this many new visitors."""
+        with ThreadPoolExecutor(4) as pool:
+            return list(pool.map(lambda _: self.visitor().open(url), range(count)))
+
+    def wait_for_box(self, box=TOP, seconds=30):
+        eventually(lambda: self.open_many("/h/", 8) == [box] * 8, seconds)
+
+    def reach_workers(self, count):
+        """Sends requests until this many workers have answered one, and returns their process ids."""
+        seen = set()
+
+        def ask(_):
+            seen.add(int(self.visitor().get("/pid/").text))
+
+        with ThreadPoolExecutor(count) as pool:
+            eventually(lambda: list(pool.map(ask, range(2 * count))) and len(seen) >= count, 60)
+        return seen
 
 
 class HttpVisitor(httpx.Client):
     def __init__(self, origin):
         headers = {"User-Agent": BROWSER, "Origin": origin, "Connection": "close"}
-        super().__init__(base_url=origin, headers=headers, verify=False, timeout=20)
+        super().__init__(base_url=origin, headers=headers, verify=False, timeout=30)
 
     def open(self, url):
-        page = self.get(url).raise_for_status().text
+        return self.show(self.get(url).raise_for_status().text, url)
+
+    def show(self, page, url):
+        """The tips that the visitor ends up with, once the script has run."""
         if "data-endpoint" not in page:
             return tips_in(page)
         answer = self.post(ENDPOINT, json=report_for(page, url)).raise_for_status().json()

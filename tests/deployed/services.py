@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -35,6 +36,14 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "-w", "-m", "fast")
 
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
     def close(self):
         self.stop()
         shutil.rmtree(self.folder)
@@ -64,6 +73,15 @@ class FullHost(Host):
 
     def connect(self, name=None):
         return self.postgres.connect(self.name)
+
+    def configure_database(self, **keys):
+        self.settings["DATABASES"]["default"] |= keys
+        self.configure()
+
+    def backends(self, condition):
+        """The number of connections to the host's database that meet the condition."""
+        query = f"SELECT count(*) FROM pg_stat_activity WHERE datname = '{self.name}' AND {condition}"
+        return self.sql(query)[0][0]
 
     def locked(self, *tables, mode="ACCESS EXCLUSIVE"):
         """The tables stay locked until the connection closes."""

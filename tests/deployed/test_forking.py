@@ -16,8 +16,7 @@ print(threading.active_count(), sum("socket:" in name for name in files))
 
 @pytest.fixture
 def host(full_host):
-    full_host.settings["DATABASES"]["default"]["OPTIONS"] = {"pool": True}
-    full_host.configure()
+    full_host.configure_database(OPTIONS={"pool": True})
     return full_host
 
 

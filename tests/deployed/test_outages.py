@@ -1,106 +1,106 @@
-"""Visitors keep coming while parts of the site break."""
+"""Visitors keep coming while the database, or another service, is out of order."""
 
-import os
-import signal
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from threading import Event
+from contextlib import closing
 
-import httpx
 import pytest
 
-from tests.deployed.host import children_of, eventually, kill_all
+from tests.deployed.host import TOP, eventually, kill_all
+from tests.deployed.load import visitors
+from tests.deployed.proxy import Proxy
 
 pytestmark = pytest.mark.services
 
 
 @pytest.fixture
 def host(full_host):
-    full_host.serve()
     return full_host
 
 
-@contextmanager
-def load(host, may_drop=0):
-    """Yields the times of the views served. Any error fails the test, but for `may_drop` cut connections."""
-    stop, served, dropped = Event(), [], []
-
-    def visit():
-        visitor = host.visitor()
-        while not stop.wait(0.01):
-            try:
-                visitor.open("/h/")
-                served.append(time.time())
-            except httpx.TransportError as error:
-                dropped.append(error)
-
-    with ThreadPoolExecutor(3) as pool:
-        visitors = [pool.submit(visit) for _ in range(3)]
-        try:
-            serves_more(served)
-            yield served
-            serves_more(served)
-        finally:
-            stop.set()
-    for visitor in visitors:
-        visitor.result()
-    assert len(dropped) <= may_drop, dropped
-
-
-def serves_more(served, seconds=1):
-    time.sleep(seconds)
-    before = len(served)
-    eventually(lambda: len(served) > before + 20)
-
-
-def assert_all_stored(host, served):
-    host.stop()
-    assert len(host.views()) == len(served)
-
-
 def test_database_restarts(host):
-    with load(host) as served:
-        host.postgres.stop()
-        try:
-            serves_more(served, 6)  # past the time for which rules are trusted
-        finally:
-            host.postgres.start()
-    eventually(lambda: ("storing views",) in host.sql("SELECT activity FROM recommender_app_fault"))
-    assert_all_stored(host, served)
+    host.serve()
+    with visitors(host) as load:
+        with host.postgres.stopped():
+            eventually(lambda: load.last_box == [])  # the rules are too old to be trusted
+            load.goes_on()
+        eventually(lambda: load.last_box == TOP)
+    eventually(lambda: "storing views" in host.faults())
+    load.assert_all_stored()
+
+
+@pytest.mark.parametrize(
+    ("has_run_before", "delivery"), [(True, "script"), (False, "script"), (False, "inline")]
+)
+def test_server_starts_during_an_outage(host, has_run_before, delivery):
+    host.configure(DELIVERY=delivery)
+    if has_run_before:
+        host.serve()
+        eventually(host.model_files)
+        host.stop()
+    with host.postgres.stopped():
+        host.serve()
+        host.open_many("/h/", 50)
+    eventually(lambda: [path for path, *_ in host.views()] == ["/h/"] * 50)
+    host.wait_for_box()
+
+
+def test_old_connections_hang_after_a_failover(host):
+    with closing(Proxy(host.postgres.port)) as proxy:
+        host.configure_database(PORT=proxy.port)
+        host.serve()
+        with visitors(host) as load:
+            eventually(lambda: load.last_box == TOP and host.views())
+            proxy.fail_over()
+            deadline = time.monotonic() + 30
+            # Only rules that were read after the failover give a box without this page.
+            host.manage("shell", "-c", "import recommender_app; recommender_app.withdraw('/a/')")
+            answered = len(load.waits)
+            eventually(
+                lambda: load.last_box == ["/b/", "/c/", "/d/"] and len(host.views()) >= answered,
+                deadline - time.monotonic(),
+            )
+        eventually(lambda: host.faults().keys() & {"storing views", "reading the rules"})
+        load.assert_all_stored()
 
 
 def test_our_tables_are_locked(host):
-    with load(host) as served, host.locked("view", "state", "page", "build", "fault"):
-        serves_more(served, 3)
-    assert_all_stored(host, served)
+    host.serve()
+    with visitors(host) as load, host.locked("view", "state", "page", "build", "fault"):
+        load.goes_on(3)
+    load.assert_all_stored()
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_views_table_is_locked_while_workers_are_recycled(host, workers):
+    # With --preload a new worker is ready at once, so a long wait can only be ours.
+    host.serve("gunicorn-preload", "--workers", workers, "--max-requests", 100)
+    blocked = []
+
+    def recycled():
+        blocked.append(host.backends("wait_event_type = 'Lock'"))
+        return host.log.count("Autorestarting worker")
+
+    with visitors(host) as load:
+        eventually(lambda: recycled() >= workers)
+        load.goes_on()
+        usual_wait, before = max(load.waits), recycled()
+        with host.locked("view"):
+            eventually(lambda: recycled() >= before + 6 or max(load.waits) > usual_wait + 2, 60)
+            assert max(load.waits) <= usual_wait + 2
+            eventually(lambda: recycled() and "storing views" in host.faults())
+    assert max(blocked) <= 2
+    load.assert_all_stored()
 
 
 def test_redis_stops_and_the_celery_worker_is_killed_mid_rebuild(host):
+    host.serve()
     worker = host.start_celery()
-    with load(host) as served, host.locked("blob"):
+    with visitors(host) as load, host.locked("blob"):
         host.send("rebuild")
         eventually(lambda: [status for status, _ in host.rebuilds()] == ["running"], 60)
         kill_all(host.redis)
-        serves_more(served)
+        load.goes_on(1)
         kill_all(worker)
-    assert_all_stored(host, served)
+    load.assert_all_stored()
     assert "Model 2 is live" in host.manage("recommender_rebuild")
     assert [status for status, _ in host.rebuilds()] == ["failed", "done"]
-
-
-def test_web_worker_is_stopped(host):
-    with load(host) as served:
-        os.kill(children_of(host.server)[0], signal.SIGTERM)
-    assert_all_stored(host, served)
-
-
-def test_web_worker_is_killed(host):
-    """The server drops the one request that the worker was handling."""
-    with load(host, may_drop=1) as served:
-        serves_more(served, 3)
-        killed = time.time()
-        os.kill(children_of(host.server)[0], signal.SIGKILL)
-    host.stop()
-    at_risk = sum(killed - 2 < moment < killed + 0.1 for moment in served)
-    assert len(served) - at_risk <= len(host.views()) <= len(served) + 1

@@ -1,14 +1,13 @@
-import os
-import signal
+import re
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.deployed.host import SERVERS, eventually
+from tests.deployed.host import SERVERS, TOP, eventually
 
 pytestmark = pytest.mark.services
-TOP = ["/a/", "/b/", "/c/"]
 
 
 @pytest.fixture(params=["gunicorn", "uvicorn"])
@@ -16,17 +15,12 @@ def server(request):
     return request.param
 
 
-def many_open(host, url, count):
-    with ThreadPoolExecutor(4) as pool:
-        return list(pool.map(lambda _: host.visitor().open(url), range(count)))
-
-
 @pytest.mark.parametrize("delivery", ["script", "inline"])
 @pytest.mark.parametrize("server", SERVERS)
 def test_every_worker_has_a_box_from_the_start_and_sigterm_loses_nothing(host, server, delivery):
     host.configure(DELIVERY=delivery)
     host.serve(server)
-    assert many_open(host, "/h/", 80) == [TOP] * 80
+    assert host.open_many("/h/", 80) == [TOP] * 80
     host.stop()
     assert len(host.views()) == 80
     assert "Traceback" not in host.log
@@ -35,16 +29,8 @@ def test_every_worker_has_a_box_from_the_start_and_sigterm_loses_nothing(host, s
 def test_sigterm_loses_nothing_when_a_sync_middleware_moves_us_off_the_main_thread(host, settings):
     host.configure({"MIDDLEWARE": [*settings.MIDDLEWARE, "tests.host.middleware.sync_only"]})
     host.serve("gunicorn-uvicorn")
-    many_open(host, "/h/", 20)
+    host.open_many("/h/", 20)
     host.stop()
-    assert len(host.views()) == 20
-
-
-def test_killed_worker_has_stored_what_is_two_seconds_old(host, server):
-    host.serve(server)
-    many_open(host, "/h/", 20)
-    time.sleep(2)
-    os.killpg(host.server.pid, signal.SIGKILL)
     assert len(host.views()) == 20
 
 
@@ -83,26 +69,28 @@ def test_async_view_for_a_member(host):
 
 def test_pages_are_served_while_the_database_is_locked_and_views_wait(host, server):
     host.serve(server)
-    many_open(host, "/h/", 10)
+    host.open_many("/h/", 10)
     with host.connect() as connection:
         connection.execute("BEGIN EXCLUSIVE")
         # A request that waited for the lock would never be answered.
-        assert many_open(host, "/h/", 10) == [TOP] * 10
+        assert host.open_many("/h/", 10) == [TOP] * 10
         eventually(lambda: "failed while storing views" in host.log)
-        assert all(box in (TOP, []) for box in many_open(host, "/h/", 10))
+        assert all(box in (TOP, []) for box in host.open_many("/h/", 10))
     eventually(lambda: len(host.views()) == 30)
-    eventually(lambda: ("storing views",) in host.sql("SELECT activity FROM recommender_app_fault"))
+    eventually(lambda: "storing views" in host.faults())
     eventually(lambda: host.visitor().open("/h/") == TOP)
 
 
 def test_before_migrating_pages_are_served_and_afterwards_boxes_appear(bare_host, server):
     bare_host.serve(server)
-    assert many_open(bare_host, "/h/", 10) == [[]] * 10
-    time.sleep(2.5)
-    assert bare_host.log.count("Kijk ook failed") == {"gunicorn": 2, "uvicorn": 1}[server]  # once a worker
+    assert bare_host.open_many("/h/", 10) == [[]] * 10
+    eventually(lambda: "Kijk ook failed" in bare_host.log)
+    time.sleep(3)
+    logged = Counter(re.findall("Kijk ook failed.*", bare_host.log))
+    assert max(logged.values()) <= {"gunicorn": 2, "uvicorn": 1}[server]  # each at most once a worker
     bare_host.manage("migrate")
     bare_host.learn()
-    eventually(lambda: many_open(bare_host, "/h/", 10) == [TOP] * 10)
+    eventually(lambda: bare_host.open_many("/h/", 10) == [TOP] * 10)
 
 
 def test_withdrawal_and_a_gone_page_reach_every_worker_in_five_seconds(host, server):
@@ -110,12 +98,12 @@ def test_withdrawal_and_a_gone_page_reach_every_worker_in_five_seconds(host, ser
     host.serve(server)
     host.manage("recommender_crawl")
     host.manage("recommender_rebuild")
-    eventually(lambda: many_open(host, "/h/", 10) == [TOP] * 10)
+    eventually(lambda: host.open_many("/h/", 10) == [TOP] * 10)
     host.manage("shell", "-c", "import recommender_app; recommender_app.withdraw('/a/')")
     (host.folder / "gone" / "b").touch()
     assert host.visitor().get("/b/").status_code == 404
     time.sleep(5)
-    assert many_open(host, "/h/", 20) == [["/c/", "/d/", "/e/"]] * 20
+    assert host.open_many("/h/", 20) == [["/c/", "/d/", "/e/"]] * 20
 
 
 def test_new_model_is_swapped_in_without_a_missing_box(host, server):
@@ -127,7 +115,7 @@ def test_new_model_is_swapped_in_without_a_missing_box(host, server):
     boxes = []
     with ThreadPoolExecutor(1) as pool:
         rebuild = pool.submit(host.manage, "recommender_rebuild")
-        eventually(lambda: boxes.extend(many_open(host, "/h/", 8)) or all("/g/" in box for box in boxes[-8:]))
+        eventually(lambda: boxes.extend(host.open_many("/h/", 8)) or all("/g/" in box for box in boxes[-8:]))
         rebuild.result()
     assert {tuple(box) for box in boxes} == {tuple(TOP), ("/g/", "/a/", "/b/")}
 

@@ -1,5 +1,6 @@
 """A small site that has the app installed, with one view for each way of serving a page."""
 
+import os
 from io import BytesIO
 
 from django.conf import settings
@@ -82,6 +83,7 @@ urlpatterns = [
     path("sign-in/", sign_in),
     path("login/", lambda request: HttpResponse('<form><input type="password"></form>')),
     path("echo/<value>/", echo),
+    path("pid/", lambda request: HttpResponse(str(os.getpid()))),
     path("failing/", failing),
     path("plain/", lambda request: HttpResponse("<p>No tag here</p>", headers={"ETag": '"plain"'})),
     path("stream/", lambda request: StreamingHttpResponse(iter([b"<p>one", b" two</p>"]))),
