@@ -16,9 +16,10 @@ from recommender_app.admin.base import Section, may
 from recommender_app.admin.strategies import objection_to_serving, offered_names
 from recommender_app.conf import conf
 from recommender_app.engine.strategies import BUILT_IN
+from recommender_app.jobs import rollup
 from recommender_app.models import Experiment, State, publish_change
 from recommender_app.models.comparisons import NO_BOX
-from recommender_app.reports.experiments import Report
+from recommender_app.reports.experiments import Report, days_of
 from recommender_app.store.strategies import options_of
 
 LETTERS = "ABCD"
@@ -122,7 +123,7 @@ class ExperimentAdmin(Section):
             raise PermissionDenied
         if (experiment := self.get_object(request, object_id)) is None:
             return self.back()
-        report = Report.of(experiment)
+        report = _fresh_report(experiment)
         arms = [(letter, arm_name(arm)) for letter, arm in zip(LETTERS, experiment.arms, strict=False)]
         leader, names = (
             experiment.arms[report.verdict.leader],
@@ -161,7 +162,7 @@ class ExperimentAdmin(Section):
         return self._to_report(pk)
 
     def export(self, request: HttpRequest, pk: int) -> HttpResponse:
-        report = Report.of(get_object_or_404(Experiment, pk=pk))
+        report = _fresh_report(get_object_or_404(Experiment, pk=pk))
         disposition = {"Content-Disposition": f'attachment; filename="experiment-{pk}.csv"'}
         # The byte order mark tells a spreadsheet that this is UTF-8.
         response = HttpResponse("\ufeff", "text/csv; charset=utf-8", headers=disposition)
@@ -193,3 +194,8 @@ class ExperimentAdmin(Section):
 def _as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula, also after a semicolon in some locales."""
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
+
+
+def _fresh_report(experiment: Experiment) -> Report:
+    rollup.catch_up(days_of(experiment)[0])
+    return Report.of(experiment)

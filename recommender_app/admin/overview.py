@@ -9,6 +9,7 @@ from recommender_app.admin.base import Screen
 from recommender_app.admin.strategies import objection_to_serving, offered_names
 from recommender_app.checks import check_serving, check_settings
 from recommender_app.conf import conf
+from recommender_app.jobs import rollup
 from recommender_app.models import Job, State, publish_change
 from recommender_app.reports.health import Health
 from recommender_app.reports.traffic import Traffic
@@ -30,6 +31,7 @@ class OverviewAdmin(Screen):
         state = State.read()
         health = Health(state)
         days = next((days for days in PERIODS if str(days) == request.GET.get("days")), 30)
+        rollup.catch_up_latest(days)
         traffic = Traffic.latest(days)
         return self.show(
             request,

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from recommender_app.admin.base import Section, may
 from recommender_app.catalogue.addresses import parse, readable
 from recommender_app.catalogue.withdrawal import set_withdrawn
+from recommender_app.jobs import rollup
 from recommender_app.models import Page, Push, Status
 from recommender_app.reports.pages import PageFacts
 from recommender_app.reports.pushes import forecaster
@@ -117,6 +118,7 @@ class PageAdmin(Section):
         return super().get_search_results(request, queryset, address.path if address else search_term)
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        rollup.catch_up_latest()  # for the columns, and for TopFilter
         listing, facts = super().get_changelist_instance(request), PageFacts()
         for page in listing.result_list:
             page.facts = facts.of(page)
@@ -125,6 +127,7 @@ class PageAdmin(Section):
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
+        rollup.catch_up_latest()
         page, facts = context["original"], PageFacts()
         context |= {
             "title": page.title or readable(page.path),

@@ -11,10 +11,12 @@ from django.utils.translation import gettext_lazy as _
 from recommender_app.admin.base import may
 from recommender_app.admin.rule_base import RuleAdmin
 from recommender_app.engine.evaluation.forecast import Forecast
+from recommender_app.jobs import rollup
 from recommender_app.models import Page, Push
 from recommender_app.models.rules import STRONGEST_PUSH, WEAKEST_PUSH
-from recommender_app.reports.pushes import forecaster, result_of
+from recommender_app.reports.pushes import forecaster, period_of, result_of
 from recommender_app.serving.recommend import current_snapshot
+from recommender_app.store.days import day_of
 from recommender_app.templatetags.recommender_admin import percent
 
 
@@ -93,7 +95,10 @@ class PushAdmin(RuleAdmin):
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
-        result = result_of(context["original"]) if context["original"] else None
+        result = None
+        if push := context["original"]:
+            rollup.catch_up(day_of(period_of(push)[0]))
+            result = result_of(push)
         return super().render_change_form(request, context | {"result": result}, *args, **kwargs)
 
     def save_model(self, request: Any, obj: Push, form: PushForm, change: bool) -> None:

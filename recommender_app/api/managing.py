@@ -14,6 +14,7 @@ from recommender_app.api.base import Endpoint, Operation
 from recommender_app.catalogue import pages_file, store
 from recommender_app.catalogue.addresses import address_or_error
 from recommender_app.catalogue.withdrawal import set_withdrawn_at
+from recommender_app.jobs import rollup
 from recommender_app.jobs.runner.launch import launch
 from recommender_app.models import Job, Page, Push, Status, database
 from recommender_app.reports.traffic import Traffic
@@ -100,7 +101,9 @@ class Statistics(Managing):
     }
 
     def get(self, request: Request) -> Response:
-        traffic = Traffic.latest(self.given(request)["days"])
+        days = self.given(request)["days"]
+        rollup.catch_up_latest(days)
+        traffic = Traffic.latest(days)
         figures = {"complete": traffic.is_complete, "days": traffic.daily(), "top_tips": traffic.top_tips()}
         return Response(shapes.Statistics(figures).data)
 

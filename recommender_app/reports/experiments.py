@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from math import ceil
 from typing import Any, NamedTuple, Self
 
@@ -17,10 +18,10 @@ from recommender_app.engine.evaluation.experiments import (
     verdict,
     z_test,
 )
-from recommender_app.jobs.rollup import day_of
 from recommender_app.models import Experiment
 from recommender_app.models.comparisons import NO_BOX
 from recommender_app.reports.traffic import Traffic, by_page, top
+from recommender_app.store.days import day_of
 
 SIGNIFICANT = 0.02  # the paper's level
 
@@ -78,10 +79,7 @@ class Report:
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
-        first, last = (experiment.started, experiment.ended or timezone.now())
-        # A session belongs to the day on which it began, which may be the day before.
-        days = day_of(int(first.timestamp() - 86_400) * 1000), day_of(int(last.timestamp()) * 1000)
-        return cls(experiment, Traffic.of_days(*days))
+        return cls(experiment, Traffic.of_days(*days_of(experiment)))
 
     def samples(self, key: str) -> list[Sample]:
         def summed(arm: int) -> Sample:
@@ -133,6 +131,12 @@ class Report:
 
     def _rows(self, measures: Sequence[Measure]) -> list[Row]:
         return [Row(one.label, one.form, one.test, _cells(one, self.samples(one.key))) for one in measures]
+
+
+def days_of(experiment: Experiment) -> tuple[date, date]:
+    first, last = (experiment.started, experiment.ended or timezone.now())
+    # A session belongs to the day on which it began, which may be the day before.
+    return day_of(int(first.timestamp() - 86_400) * 1000), day_of(int(last.timestamp()) * 1000)
 
 
 def _cells(measure: Measure, samples: list[Sample]) -> list[Cell]:

@@ -34,11 +34,15 @@ def forecaster(snapshot: Snapshot | None, page_id: int) -> Forecaster | None:
     return Forecaster(strategy_named(snapshot.strategy), model, snapshot.rules, page, _recent(model.pages))
 
 
-def result_of(push: Push) -> Result:
-    """Since it began or was last changed."""
+def period_of(push: Push) -> tuple[int, int]:
+    """Since it began or was last changed, in milliseconds."""
     since = max(push.changed, push.starts or push.changed).timestamp()
     until = min(push.ends.timestamp() if push.ends else time.time() + 1, time.time() + 1)
-    traffic = Traffic.between(int(since * 1000), int(until * 1000))
+    return int(since * 1000), int(until * 1000)
+
+
+def result_of(push: Push) -> Result:
+    traffic = Traffic.between(*period_of(push))
     _, shown, clicks = traffic.of_page(push.page_id)
     return Result(traffic.total("boxes"), shown, clicks, traffic.is_complete)
 

@@ -1,4 +1,4 @@
-"""Figures for a stretch of time, from the roll-ups."""
+"""Figures for a stretch of time, from the roll-ups as they are. The caller has those catch up first."""
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -6,12 +6,11 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from django.utils import timezone
 
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.rollup import PAGE_ROW, Table
-from recommender_app.jobs import rollup
 from recommender_app.models import Day, Page, database
+from recommender_app.store import days as calendar
 
 FIGURES = ("views", "shown", "clicks")
 TOP_TIPS = 10
@@ -22,32 +21,34 @@ class Traffic:
     first: date
     last: date
     days: list[Day]  # those with views
-    is_complete: bool  # False if there is more to count than a request can
 
     @classmethod
     def of_days(cls, first: date, last: date) -> Self:
-        is_complete = rollup.catch_up(first)
         days = Day.objects.using(database()).filter(date__range=(first, last)).order_by("date")
-        return cls(first, last, list(days), is_complete)
+        return cls(first, last, list(days))
 
     @classmethod
-    def latest(cls, days: int = 30) -> Self:
+    def latest(cls, days: int = calendar.USUAL_PERIOD) -> Self:
         """Counts back from the newest view."""
-        last = rollup.day_of(rollup.newest_view() or int(timezone.now().timestamp() * 1000))
-        return cls.of_days(last - timedelta(days - 1), last)
+        return cls.of_days(*calendar.latest(days))
 
     @classmethod
     def between(cls, start: int, end: int) -> Self:
         """To the millisecond. Part of a day with too many views to read is left out."""
-        traffic, days = cls.of_days(rollup.day_of(start), rollup.day_of(end)), []
+        traffic, days = cls.of_days(calendar.day_of(start), calendar.day_of(end)), []
         for day in traffic.days:
-            opens, closes = rollup.bounds(day.date)
+            opens, closes = calendar.bounds(day.date)
             if start <= opens and end >= min(closes, day.counted - 1000):
                 days.append(day)
-            elif day.views <= rollup.SCREEN_VIEWS:
-                sums = rollup.sums_between(max(start, opens), min(end, closes))
+            elif day.views <= calendar.SCREEN_VIEWS:
+                sums = calendar.sums_between(max(start, opens), min(end, closes))
                 days.append(Day(date=day.date, **sums._asdict() | {"pages": sums.pages.tobytes()}))
         return replace(traffic, days=days)
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """False if some views are not in the roll-ups yet."""
+        return calendar.is_counted_since(self.first)
 
     def total(self, name: str) -> int:
         return sum(getattr(day, name) for day in self.days)

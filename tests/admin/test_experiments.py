@@ -5,6 +5,7 @@ from io import StringIO
 
 import pytest
 
+from recommender_app.jobs.rollup import catch_up_latest
 from recommender_app.models import Experiment, State, View, ViewRow
 from recommender_app.reports.experiments import Report
 from tests.admin.conftest import ADMIN, HOSTILE, id_of
@@ -68,6 +69,7 @@ def test_session_that_was_under_way_takes_no_part(admin_client, sync, delivery, 
     Visitor().open("/h/")
     sync()
     assert sum(view.clicked for view in live_views()) == 1
+    catch_up_latest()
     samples = Report.of(Experiment.objects.get(ended=None)).samples("clicking")
     assert (sum(one.size for one in samples), sum(one.total for one in samples)) == (1, 0)
 
@@ -88,6 +90,7 @@ def test_table_4_worked_by_hand(admin_client, new):
     )
     store_sessions(arm, 1, (0, "/a/", ["/new/"], False), (20, "/new/", [], True))
     store_sessions(arm, 2, (0, "/a/", ["/b/"], False), (99, "/e/", [], False))
+    catch_up_latest()
     rows = Report.of(Experiment.objects.get()).table_4()
     assert [row.cells[0].value for row in rows] == [4, 2, 2, 2.5, 1 / 2, 30, 15, 3 / 5, 1 / 7, 4, 4]
     assert rows[0].cells[1].value == 0

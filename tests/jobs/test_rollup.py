@@ -8,6 +8,7 @@ from recommender_app.jobs import rollup
 from recommender_app.jobs.runner.kinds import run as run_job
 from recommender_app.models import Day, View, ViewRow
 from recommender_app.reports.traffic import Traffic
+from recommender_app.store import days
 from tests.helpers import run, write_sessions
 
 BEFORE_MIDNIGHT = datetime(2026, 3, 28, 22, 59, 45, tzinfo=UTC)  # in Amsterdam
@@ -21,8 +22,13 @@ def add(learn, tmp_path):
     )
 
 
+def latest():
+    rollup.catch_up_latest()
+    return Traffic.latest()
+
+
 def figures():
-    return [(day.date, day.sessions, day.views) for day in Traffic.latest().days]
+    return [(day.date, day.sessions, day.views) for day in latest().days]
 
 
 def test_session_counts_on_the_day_it_began_and_a_later_import_is_noticed(add):
@@ -44,14 +50,14 @@ def test_counted_days_are_not_read_again_and_outlive_pruning(add):
 
 
 def test_job_counts_what_a_screen_cannot_and_what_came_late(add, monkeypatch):
-    monkeypatch.setattr(rollup, "SCREEN_VIEWS", 1)
+    monkeypatch.setattr(days, "SCREEN_VIEWS", 1)
     add(["/a/", "/b/", "/a/"])
-    assert not Traffic.latest().is_complete
+    assert not latest().is_complete
     run_job("count")
-    assert (Traffic.latest().is_complete, Traffic.latest().total("views")) == (True, 3)
+    assert (latest().is_complete, latest().total("views")) == (True, 3)
     View.insert([ViewRow(1, 1, int(BEFORE_MIDNIGHT.timestamp() * 1000), 1)])
     assert run_job("count") == "Days whose views were counted: 1."
-    assert Traffic.latest().total("views") == 4
+    assert latest().total("views") == 4
 
 
 def test_pruning_counts_first(add, settings):
@@ -64,8 +70,9 @@ def test_pruning_counts_first(add, settings):
 def test_part_of_a_day_that_is_too_busy_to_read_is_left_out(add, monkeypatch):
     add(["/a/", "/b/", "/a/", "/b/"])
     start = int(BEFORE_MIDNIGHT.timestamp() * 1000) + 45_000
+    rollup.catch_up_latest()
     assert Traffic.between(start, start + 10**9).total("views") == 2
-    monkeypatch.setattr(rollup, "SCREEN_VIEWS", 1)
+    monkeypatch.setattr(days, "SCREEN_VIEWS", 1)
     assert Traffic.between(start, start + 10**9).total("views") == 0
 
 
@@ -74,6 +81,6 @@ def test_screens_count_a_busy_day_at_most_once_a_minute(add, monkeypatch):
     now, totals = int(datetime.now(UTC).timestamp() * 1000), []
     for key in range(3):
         View.insert([ViewRow(1, key, now, 1)])
-        totals.append(Traffic.latest().total("views"))
-    Day.objects.update(counted=now - rollup.FRESH)
-    assert [*totals, Traffic.latest().total("views")] == [1, 2, 2, 3]
+        totals.append(latest().total("views"))
+    Day.objects.update(counted=now - days.FRESH)
+    assert [*totals, latest().total("views")] == [1, 2, 2, 3]

@@ -1,0 +1,77 @@
+"""Days in the site's time zone, their views, and whether their roll-ups are up to date."""
+
+import time
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils.timezone import get_default_timezone
+
+from recommender_app.engine.model import SESSION_GAP
+from recommender_app.engine.rollup import Sums, sum_up
+from recommender_app.models import Day, View, database
+from recommender_app.store.views import all_views, as_table
+
+ONE_DAY = timedelta(1)
+END_OF_TIME = 2**62
+LINGERING = 2 * 3600 * 1000  # how long a session is followed past the end of its day
+FRESH = 60 * 1000  # how long the roll-up of a day that still gets views is up to date
+USUAL_PERIOD = 30  # days
+SCREEN_VIEWS = 60_000  # the most views of one day that a request reads
+
+
+def sums_between(start: int, end: int) -> Sums:
+    return sum_up(as_table(between(start - SESSION_GAP * 1000, end + LINGERING)), start, end)
+
+
+def between(start: int, end: int) -> QuerySet[View]:
+    return all_views().filter(time__gte=start, time__lt=end)
+
+
+def day_of(milliseconds: int) -> date:
+    return datetime.fromtimestamp(milliseconds // 1000, get_default_timezone()).date()
+
+
+def bounds(day: date) -> tuple[int, int]:
+    start, end = (
+        datetime(one.year, one.month, one.day, tzinfo=get_default_timezone()) for one in (day, day + ONE_DAY)
+    )
+    return int(start.timestamp() * 1000), int(end.timestamp() * 1000)
+
+
+def newest_view(before: int = END_OF_TIME) -> int | None:
+    return all_views().filter(time__lt=before).order_by("-time").values_list("time", flat=True).first()
+
+
+def stored_days() -> dict[date, Day]:
+    return Day.objects.using(database()).only("counted", "views").in_bulk()
+
+
+def days_with_views(first: date, known: dict[date, Day], before: int = END_OF_TIME) -> Iterator[date]:
+    newest = newest_view(before)
+    while newest is not None and (day := day_of(newest)) >= first:
+        yield day
+        start = bounds(day)[0]
+        newest = start - 1 if day - ONE_DAY in known else newest_view(start)
+
+
+def is_final(day: Day) -> bool:
+    return day.counted > bounds(day.date)[1] + LINGERING
+
+
+def is_fresh(day: Day) -> bool:
+    return day.counted > time.time() * 1000 - FRESH
+
+
+def is_counted_since(first: date) -> bool:
+    stored = stored_days()
+    return all(
+        day in stored and (is_final(stored[day]) or is_fresh(stored[day]))
+        for day in days_with_views(first, stored)
+    )
+
+
+def latest(days: int) -> tuple[date, date]:
+    """The first and last of so many days, counting back from the newest view."""
+    last = day_of(newest_view() or int(time.time() * 1000))
+    return last - timedelta(days - 1), last
