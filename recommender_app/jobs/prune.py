@@ -2,8 +2,10 @@ import time
 
 from recommender_app.conf import conf
 from recommender_app.jobs.rollup import count
+from recommender_app.jobs.runner.failures import explain
+from recommender_app.jobs.runner.lock import drop_broken_connection
 from recommender_app.models import View
-from recommender_app.progress import Progress, silent
+from recommender_app.progress import JobError, Progress, silent
 
 BATCH = 5000
 DAY = 86_400
@@ -16,9 +18,19 @@ def retention_cutoff() -> int:
 
 
 def prune(progress: Progress = silent) -> str:
-    """Delete old views in short transactions, so that the site's own writes get their turn."""
     cutoff = retention_cutoff()
-    count(progress, before=cutoff)  # the figures by day outlive the views
+    try:
+        count(progress, before=cutoff)  # the figures by day outlive the views
+    except Exception as error:  # retention comes before those figures
+        drop_broken_connection()
+        raise JobError(
+            f"{_delete(cutoff, progress)} They were not counted first. {explain(error)}"
+        ) from error
+    return _delete(cutoff, progress)
+
+
+def _delete(cutoff: int, progress: Progress) -> str:
+    """In short transactions, so that the site's own writes get their turn."""
     expired = View.objects.filter(time__lt=cutoff)
     total, deleted = expired.count(), 0
     while times := list(expired.order_by("time").values_list("time", flat=True)[:BATCH]):

@@ -1,5 +1,7 @@
 from recommender_app.conf import conf
+from recommender_app.jobs.runner.failures import explain
 from recommender_app.jobs.runner.kinds import run
+from recommender_app.jobs.runner.lock import drop_broken_connection
 from recommender_app.progress import JobError, Progress, silent
 
 
@@ -9,9 +11,10 @@ def update(progress: Progress = silent) -> str:
     for kind in [*(["crawl"] if conf().SITES else []), "rebuild", "count", "prune"]:
         try:
             lines.append(run(kind, progress))
-        except JobError as error:
-            lines.append(str(error))
+        except Exception as error:
+            lines.append(f"The {kind} job failed. {explain(error)}")
             failed = True
+            drop_broken_connection()
     if failed:
         raise JobError("\n".join(lines))
     return "\n".join(lines)

@@ -4,7 +4,8 @@ from django.core.management.base import BaseCommand, CommandError
 from django.utils import translation
 from tqdm import tqdm
 
-from recommender_app.progress import JobError, Progress, silent
+from recommender_app.jobs.runner.failures import EXPECTED, cause_of
+from recommender_app.progress import Progress, silent
 
 
 class JobCommand(BaseCommand):
@@ -20,8 +21,8 @@ class JobCommand(BaseCommand):
         try:
             with translation.override(None):  # the summaries are in English throughout
                 summary = self.run(bars if options["verbosity"] else silent, **options)
-        except JobError as error:
-            raise CommandError(error) from error
+        except EXPECTED as error:
+            raise CommandError(cause_of(error)) from error
         finally:
             bars.close()
         if options["verbosity"] and summary:

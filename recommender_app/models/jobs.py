@@ -3,6 +3,7 @@ import secrets
 import socket
 import time
 
+import psutil
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -62,6 +63,11 @@ class Job(models.Model):
         return self.finished is None
 
     @property
+    def is_handed_on(self) -> bool:
+        """A rebuild that holds its lock while Celery's workers count its shards."""
+        return self.status == self.Status.RUNNING and not self.runner
+
+    @property
     def has_died(self) -> bool:
         return time.time() - self.heartbeat > SILENT_SECONDS or _is_gone(self.runner)
 
@@ -70,13 +76,19 @@ def new_runner() -> str:
     return f"{secrets.token_hex(8)} {os.getpid()} {socket.gethostname()[:100]}"
 
 
+def new_reservation() -> str:
+    """The runner of a job whose process is still starting."""
+    return secrets.token_hex(8)
+
+
 def _is_gone(runner: str) -> bool:
     """On its own host, there is no need to wait for a dead process's silence."""
-    if not runner or os.name != "posix":
+    if not runner.endswith(f" {socket.gethostname()[:100]}"):
         return False
-    _, pid, host = runner.split(" ", 2)
+    pid = int(runner.split()[1])
     try:
-        os.kill(int(pid), 0)
-    except OSError as error:
-        return isinstance(error, ProcessLookupError) and host == socket.gethostname()
-    return False
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return not psutil.pid_exists(pid)  # the system may hide other users' processes
+    except psutil.AccessDenied:
+        return False

@@ -132,9 +132,10 @@ def test_uploaded_log_is_imported_and_leaves_nothing_private(admin_client, new):
 
 def test_waiting_upload_is_unreadable_without_its_key(db):
     job, content = Job.objects.create(kind="import"), b"192.0.2.7 " * 300_000
-    uploads.store(job, [SimpleUploadedFile("log", content)], "key")
+    key = uploads.new_key()
+    uploads.store(job, [SimpleUploadedFile("log", content)], key)
     assert b"192.0.2.7" not in b"".join(job.blobs.get().read())
-    with uploads.restored(job, "key") as [path]:
+    with uploads.restored(job, key) as [path]:
         assert path.read_bytes() == content
     assert not path.exists()
 

@@ -1,12 +1,15 @@
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
 
 import pytest
+from celery import Celery
 
-from tests.deployed.host import children_of, eventually, kill_all
+from tests.deployed.host import eventually, kill_all
+from tests.settings import INSTALLED_APPS
 
 pytestmark = pytest.mark.services
 STORING, DONE = ("running", "Storing the model"), ("done", "Going live")
@@ -14,6 +17,7 @@ STORING, DONE = ("running", "Storing the model"), ("done", "Going live")
 
 @pytest.fixture
 def host(full_host):
+    full_host.configure({"INSTALLED_APPS": [*INSTALLED_APPS, "tests.deployed.small_shards.SmallShards"]})
     return full_host
 
 
@@ -24,6 +28,11 @@ def wait_for(host, *rebuilds):
 def held_up(host):
     """A rebuild gets as far as storing its model."""
     return host.locked("build", mode="EXCLUSIVE")
+
+
+def process_of_the_job(host):
+    [(runner,)] = host.sql("SELECT runner FROM recommender_app_job WHERE status = 'running'")
+    return int(runner.split()[1])
 
 
 def has_no_working_files(host):
@@ -49,18 +58,18 @@ def test_update_without_a_result_backend_rebuilds_in_one_task(host):
     assert "count_shard[" not in host.log
 
 
-@pytest.mark.parametrize("victim", ["the whole worker", "its processes"])
-def test_rebuild_whose_worker_is_killed_is_finished_by_the_next(host, victim):
+@pytest.mark.parametrize("victim", ["the job", "the job and its worker"])
+def test_rebuild_whose_process_is_killed_is_run_again(host, victim):
     worker = host.start_celery()
     with held_up(host):
         host.send("rebuild")
         wait_for(host, STORING)
-        if victim == "the whole worker":
+        pid = process_of_the_job(host)
+        if victim == "the job and its worker":
             kill_all(worker)
+            time.sleep(3)  # Redis counts its visibility timeout from when a retry is due
             host.start_celery()
-        else:
-            for child in children_of(worker):
-                os.kill(child, signal.SIGKILL)
+        os.kill(pid, signal.SIGKILL)
         assert host.sql("SELECT live_id FROM recommender_app_state") == [(1,)]
     wait_for(host, DONE)
     assert host.sql("SELECT deaths FROM recommender_app_job ORDER BY id DESC LIMIT 1") == [(1,)]
@@ -68,17 +77,67 @@ def test_rebuild_whose_worker_is_killed_is_finished_by_the_next(host, victim):
     assert len(set(host.digests())) == 1
 
 
-def test_rebuild_that_outlasts_the_visibility_timeout_runs_once(host):
-    host.start_celery()
+def test_rebuild_goes_on_when_its_worker_is_stopped(host):
+    worker = host.start_celery()
     with held_up(host):
         host.send("rebuild")
         wait_for(host, STORING)
-        time.sleep(1)
-        host.start_celery()  # on starting, it takes back the tasks that seem lost
-        eventually(lambda: "Retry in 10s: Taken" in host.log)
+        worker.terminate()
+        worker.wait(30)
     wait_for(host, DONE)
-    eventually(lambda: host.log.count("Model 2 is live") == 2)
+
+
+def test_task_that_is_delivered_twice_runs_its_job_once(host):
+    host.start_celery()
+    with held_up(host), Celery(broker=host.broker, set_as_current=False) as app:
+        app.send_task("recommender_app.tasks.rebuild", task_id="twice")
+        wait_for(host, STORING)
+        app.send_task("recommender_app.tasks.rebuild", task_id="twice")
+        time.sleep(1)
+    wait_for(host, DONE)
+    eventually(lambda: host.log.count("Model 2 is live") >= 2)
     assert len(host.digests()) == 2
+
+
+def test_update_goes_on_when_the_crawl_meets_a_database_error(host):
+    host.configure(SITES=[host.origin])
+    with host.connect() as connection:
+        connection.execute("ALTER TABLE recommender_app_page RENAME TO lost")
+    host.start_celery()
+    host.send("update")
+    query = "SELECT kind, status FROM recommender_app_job WHERE id > 3"
+    expected = {"crawl": "failed", "rebuild": "failed", "count": "done", "prune": "done"}
+    eventually(lambda: dict(host.sql(query)) == expected, 60)
+    assert "The database reported an error" in host.log and "Traceback" not in host.log
+
+
+def test_upload_reaches_the_job_and_its_key_stays_out_of_the_log(host):
+    script = """
+import tests.host.celery
+from django.core.files.base import ContentFile
+from recommender_app.jobs.runner.launch import launch
+launch("import", files=[ContentFile(b"session,time,url\\n9,2026-06-09T12:00:00Z,/a/\\n", "views.csv")])
+"""
+    host.start_celery()
+    host.manage("shell", "-c", script)
+    eventually(lambda: "succeeded" in host.log, 60)
+    assert "kept 1 view" in host.log and "Retry in" in host.log
+    assert "upload_key" not in host.log
+
+
+@pytest.mark.parametrize("scheme", ["redis", "amqp"])
+def test_launch_soon_gives_up_on_a_broker_that_never_answers(host, scheme):
+    script = """
+import time, tests.host.celery
+from recommender_app.jobs.runner.launch import launch
+start = time.monotonic()
+launch("prune")
+assert time.monotonic() - start < 10
+"""
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        host.configure({"CELERY_BROKER_URL": f"{scheme}://127.0.0.1:{silent.getsockname()[1]}"})
+        assert host.start(sys.executable, "-m", "django", "shell", "-c", script).wait(30) == 0
+    assert host.sql("SELECT status FROM recommender_app_job WHERE kind = 'prune'") == [("failed",)]
 
 
 def test_one_rebuild_at_a_time(host):

@@ -1,9 +1,13 @@
+import os
+import subprocess
+import sys
 import time
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.management import CommandError
 
-from recommender_app.jobs.runner import lock
+from recommender_app.jobs.runner import lock, uploads
 from recommender_app.jobs.runner.kinds import carry_out
 from recommender_app.jobs.runner.lock import Run, Taken
 from recommender_app.models import Blob, Job
@@ -63,3 +67,29 @@ def test_history_is_bounded_and_keeps_no_example_address(pruning, monkeypatch):
     for _ in range(3):
         run("recommender_prune")
     assert Job.objects.count() == 2
+
+
+def test_job_whose_process_is_gone_gives_way_at_once_on_its_own_host(pruning):
+    ended = subprocess.Popen([sys.executable, "-c", ""])
+    ended.wait()
+    job = Job.objects.get()
+    assert not job.has_died
+    job.runner = job.runner.replace(f" {os.getpid()} ", f" {ended.pid} ")
+    assert job.has_died
+    job.runner += ".elsewhere"
+    assert not job.has_died
+
+
+def test_reserved_job_is_taken_over_once(db):
+    job = Job.objects.create(kind="prune")
+    Run(job).claim("reserved")
+    assert "Pruned 0" in run("recommender_run_job", job.pk, "--reservation=reserved")
+    with pytest.raises(Taken):
+        Run(job).take_over("reserved")
+
+
+def test_upload_is_refused_with_another_key(db):
+    job = Job.objects.create(kind="import")
+    uploads.store(job, [ContentFile(b"line", "log")], uploads.new_key())
+    with pytest.raises(JobError, match="Upload it again"):
+        carry_out(job, upload_key=uploads.new_key())

@@ -29,6 +29,12 @@ def run(kind: str, progress: Progress = silent, **options: Any) -> str:
 def carry_out(job: Job, progress: Progress = silent, upload_key: str = "", **options: Any) -> str:
     running = Run(job, progress)
     running.claim()
+    return work_on(running, upload_key, **options)
+
+
+def work_on(running: Run, upload_key: str = "", **options: Any) -> str:
+    """Do a job that this process has claimed."""
+    job = running.job
     with running.working(), ExitStack() as stack:
         if upload_key:
             options["paths"] = stack.enter_context(uploads.restored(job, upload_key))

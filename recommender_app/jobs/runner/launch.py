@@ -1,11 +1,10 @@
-"""Starts a job from a request: through Celery where that is set up, and as a subprocess elsewhere."""
+"""Starts a job: through Celery where that is set up, and in the end always as a process of its own."""
 
 import os
-import secrets
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from logging import getLogger
 from pathlib import Path
 from threading import Thread
@@ -14,33 +13,59 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.core.files import File
-from django.db import connections, transaction
+from django.db import Error, connections, transaction
 
 from recommender_app.conf import under_test_runner
 from recommender_app.jobs.runner import uploads
+from recommender_app.jobs.runner.failures import cause_of
 from recommender_app.jobs.runner.kinds import carry_out
-from recommender_app.jobs.runner.lock import DIED, give_up
+from recommender_app.jobs.runner.lock import DIED, Run, Taken, give_up
 from recommender_app.models import Job, database
+from recommender_app.models.jobs import new_reservation
 from recommender_app.progress import JobError
 
 KEY_VARIABLE = "KIJKOOK_UPLOAD_KEY"
+BROKER_SECONDS = 3
+# Redis reads the first two, and RabbitMQ the others.
+BROKER_TIMEOUTS = ("socket_connect_timeout", "socket_timeout", "read_timeout", "write_timeout")
 
 
 def launch(kind: str, options: dict[str, Any] | None = None, files: Sequence["File[bytes]"] = ()) -> Job:
-    job = Job.objects.create(kind=kind, options=options or {}, task_id=str(uuid4()))
-    key = secrets.token_hex(32) if files else ""
-    uploads.store(job, files, key)
-    if under_test_runner():  # another process would work on the real database
-        with suppress(JobError):
-            carry_out(job, upload_key=key)
-    else:
-        transaction.on_commit(lambda: _start(job, key), database())
+    """Start a job from a web worker, in any thread."""
+    with _leaving_no_connection():
+        job = Job.objects.create(kind=kind, options=options or {}, task_id=str(uuid4()))
+        key = uploads.new_key() if files else ""
+        uploads.store(job, files, key)
+        if under_test_runner():  # another process would work on the real database
+            with suppress(JobError):
+                carry_out(job, upload_key=key)
+        else:
+            transaction.on_commit(lambda: _start(job, key), database())
     return job
+
+
+def keep_running(job: Job, key: str = "", may_fan_out: bool = False) -> None:
+    """For a Celery task: start a process for the job, unless a living one has it."""
+    reservation = new_reservation()
+    try:
+        Run(job).claim(reservation)
+    except (Taken, JobError):  # the job's row says what became of it
+        return
+    arguments = [str(job.pk), f"--reservation={reservation}", *(["--fan-out"] if may_fan_out else [])]
+    try:
+        process = start_command("recommender_run_job", *arguments, environment={KEY_VARIABLE: key})
+    except OSError as error:
+        give_up(job, f"The job could not be started. {cause_of(error)}")
+    else:
+        Thread(target=process.wait, name="kijkook job", daemon=True).start()  # or it stays as a zombie
 
 
 def uses_celery() -> bool:
     """A project that uses Celery makes its app when Django starts."""
-    return "celery" in sys.modules and bool(sys.modules["celery"].current_app.conf.broker_url)
+    if "celery" not in sys.modules:
+        return False
+    celery_settings = sys.modules["celery"].current_app.conf
+    return bool(celery_settings.broker_url) and not celery_settings.task_always_eager
 
 
 def start_command(*arguments: str, environment: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
@@ -80,19 +105,40 @@ def _start(job: Job, key: str) -> None:
 
 
 def _send(job: Job, key: str) -> None:
-    from recommender_app import tasks
-
-    task = getattr(tasks, "import_files" if job.kind == Job.Kind.IMPORT else job.kind)
-    arguments = {"upload_key": key} if key else {}
-    task.apply_async(kwargs=arguments, kwargsrepr="{}", task_id=job.task_id, retry=False, ignore_result=True)
+    """Over a connection of our own, since the host's may wait for a dead broker for ever."""
+    app = sys.modules["celery"].current_app
+    name = "import_files" if job.kind == Job.Kind.IMPORT else job.kind
+    limits = dict.fromkeys(BROKER_TIMEOUTS, BROKER_SECONDS) | {"max_retries": 0}
+    with app.connection_for_write(connect_timeout=BROKER_SECONDS, transport_options=limits) as connection:
+        app.send_task(
+            f"recommender_app.tasks.{name}",
+            kwargs={"upload_key": key} if key else {},
+            kwargsrepr="{}",
+            task_id=job.task_id,
+            connection=connection,
+            retry=False,
+            ignore_result=True,
+        )
 
 
 def _spawn(job: Job, key: str) -> None:
     process = start_command("recommender_run_job", str(job.pk), environment={KEY_VARIABLE: key})
 
-    def watch() -> None:
+    def record_death() -> None:
         if process.wait():
-            give_up(job, DIED)
-            connections.close_all()
+            with suppress(Error), _leaving_no_connection():
+                give_up(job, DIED)
 
-    Thread(target=watch, name="kijkook job", daemon=True).start()
+    Thread(target=record_death, name="kijkook job", daemon=True).start()
+
+
+@contextmanager
+def _leaving_no_connection() -> Iterator[None]:
+    """Django closes a thread's connection only at the end of a request."""
+    connection = connections[database()]
+    was_open = connection.connection is not None
+    try:
+        yield
+    finally:
+        if not was_open:
+            connection.close()

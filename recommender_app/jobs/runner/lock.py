@@ -10,6 +10,7 @@ from django.db import Error, IntegrityError, connections, transaction
 from django.db.models import QuerySet
 from django.utils import timezone, translation
 
+from recommender_app.jobs.runner.failures import cause_of
 from recommender_app.models import Blob, Job, database
 from recommender_app.models.jobs import new_runner
 from recommender_app.progress import JobError, Progress, for_history, silent
@@ -46,8 +47,8 @@ class Run:
     def beat(self) -> bool:
         return bool(self.row.update(heartbeat=time.time(), **self.latest))
 
-    def claim(self) -> None:
-        """Become the one process that may finish the job."""
+    def claim(self, reservation: str = "") -> None:
+        """Become the one process that may finish the job, or reserve it for one that will `take_over`."""
         job, jobs = self.job, Job.objects.using(database())
         if job.runner and not job.has_died:
             raise Taken
@@ -55,7 +56,7 @@ class Run:
             if other.has_died:
                 _close(other, jobs.filter(pk=other.pk, runner=other.runner), Job.Status.FAILED, DIED)
         unchanged = jobs.filter(pk=job.pk, runner=job.runner, status=job.status)
-        runner, deaths = new_runner(), job.deaths + bool(job.runner)
+        runner, deaths = reservation or new_runner(), job.deaths + bool(job.runner)
         if deaths >= MOST_DEATHS:
             _close(job, unchanged, Job.Status.FAILED, DIED)
             raise JobError(DIED)
@@ -68,6 +69,12 @@ class Run:
             message = f"Another {job.kind} job is running, so this one was skipped."
             _close(job, unchanged, Job.Status.SKIPPED, message)
             raise Busy(message) from None
+        self.row = self.row.filter(runner=runner)
+
+    def take_over(self, reservation: str) -> None:
+        runner = new_runner()
+        if not self.row.filter(runner=reservation).update(runner=runner, heartbeat=time.time()):
+            raise Taken
         self.row = self.row.filter(runner=runner)
 
     def hand_on(self) -> None:
@@ -85,9 +92,9 @@ class Run:
             with self.beating(), translation.override(None):  # the summaries are in English throughout
                 yield
         except (Exception, KeyboardInterrupt) as error:
-            reason = str(error) if isinstance(error, JobError) else f"{type(error).__name__}. See the log."
             with suppress(Error):
-                _close(self.job, self.row, Job.Status.FAILED, reason)
+                drop_broken_connection()
+                _close(self.job, self.row, Job.Status.FAILED, cause_of(error))
             raise
 
     @contextmanager
@@ -106,6 +113,13 @@ class Run:
             with suppress(Error):
                 self.beat()
             connections.close_all()
+
+
+def drop_broken_connection() -> None:
+    """So that the next query connects again. Django does this only between requests."""
+    connection = connections[database()]
+    if connection.connection and not connection.in_atomic_block and not connection.is_usable():
+        connection.close()
 
 
 def give_up(job: Job, reason: str) -> None:

@@ -1,17 +1,16 @@
 """Uploaded files wait in the database, where a worker on any host finds them.
 
 A log holds addresses of visitors, and a database keeps deleted rows in its journal and backups. So each
-upload is masked with a key that only the message to the worker carries.
+upload is encrypted with a key that only the message to the worker carries.
 """
 
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from hashlib import shake_256
 from pathlib import Path
 
-import numpy as np
+from cryptography.fernet import Fernet, InvalidToken
 from django.core.files import File
 from django.utils.text import get_valid_filename
 
@@ -20,10 +19,14 @@ from recommender_app.models.blobs import CHUNK_BYTES, in_chunks
 from recommender_app.progress import JobError
 
 
+def new_key() -> str:
+    return Fernet.generate_key().decode()
+
+
 def store(job: Job, files: Iterable["File[bytes]"], key: str) -> None:
     for number, file in enumerate(files, 1):
         name = get_valid_filename(f"{number}-{(file.name or '')[-60:]}")
-        Blob.write(_masked(in_chunks(file.chunks(CHUNK_BYTES)), key + name), job=job, name=name)
+        Blob.write(_encrypted(in_chunks(file.chunks(CHUNK_BYTES)), key), job=job, name=name)
 
 
 @contextmanager
@@ -33,15 +36,24 @@ def restored(job: Job, key: str) -> Iterator[list[Path]]:
         for blob in Blob.objects.using(database()).filter(job=job).order_by("pk"):
             paths.append(Path(folder, blob.name))
             with paths[-1].open("wb") as file:
-                file.writelines(_masked(blob.read(), key + blob.name))
+                file.writelines(_decrypted(blob.read(), key))
         try:
             yield paths
         except JobError as error:
             raise JobError(str(error).replace(folder + os.sep, "")) from error
 
 
-def _masked(chunks: Iterable[bytes | memoryview], key: str) -> Iterator[bytes]:
-    """Its own inverse."""
-    for number, chunk in enumerate(chunks):
-        mask = shake_256(f"{key} {number}".encode()).digest(len(chunk))
-        yield (np.frombuffer(chunk, np.uint8) ^ np.frombuffer(mask, np.uint8)).tobytes()
+def _encrypted(pieces: Iterable[bytes], key: str) -> Iterator[bytes]:
+    """A line for each piece, since Fernet holds a whole message in memory."""
+    return (Fernet(key).encrypt(piece) + b"\n" for piece in pieces)
+
+
+def _decrypted(chunks: Iterable[bytes | memoryview], key: str) -> Iterator[bytes]:
+    unfinished = b""
+    try:
+        fernet = Fernet(key)
+        for chunk in chunks:
+            *lines, unfinished = (unfinished + chunk).split(b"\n")
+            yield from map(fernet.decrypt, lines)
+    except (InvalidToken, ValueError) as error:
+        raise JobError("The uploaded file cannot be read any more. Upload it again.") from error
