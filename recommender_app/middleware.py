@@ -6,7 +6,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from recommender_app.conf import conf
 from recommender_app.runtime.worker import worker
-from recommender_app.serving import inline, script, visits
+from recommender_app.serving import inline, script
+from recommender_app.serving.requests import address_of
 from recommender_app.tracking.visitors import is_bot
 
 # A login demand is often a redirect, and so is a page that moved.
@@ -29,7 +30,7 @@ class RecommenderMiddleware:
     def __call__(self, request: HttpRequest) -> Any:
         if self.is_async:
             return self._call_async(request)
-        if _is_report(request):
+        if _is_from_script(request):
             return script.answer(request)
         is_active = worker().serve()
         response = self.get_response(request)
@@ -41,7 +42,7 @@ class RecommenderMiddleware:
         # Our own code never blocks, but the host's CONSENT function may use the database.
         needs_thread = callable(conf().CONSENT)
         is_active = worker().serve()
-        if _is_report(request):
+        if _is_from_script(request):
             return await sync_to_async(script.answer)(request) if needs_thread else script.answer(request)
         response = await self.get_response(request)
         if is_active and needs_thread and conf().DELIVERY == "inline":
@@ -51,15 +52,15 @@ class RecommenderMiddleware:
         return response
 
 
-def _is_report(request: HttpRequest) -> bool:
+def _is_from_script(request: HttpRequest) -> bool:
     return request.path_info == script.endpoint_path()
 
 
 def _inspect(request: HttpRequest, response: HttpResponseBase) -> None:
     with worker().faults.contained("inspecting a response"):
         if response.status_code in SUSPECT_STATUSES and request.method == "GET":
-            snapshot, address = worker().live.snapshot, visits.address_of(request)
+            snapshot, address = worker().live.latest(), address_of(request)
             if snapshot and address and snapshot.page_id(address):
-                worker().watch.suspect(address)
+                worker().rechecks.suspect(address)
         if conf().DELIVERY == "inline" and isinstance(response, HttpResponse):
             inline.fill(request, response)

@@ -26,7 +26,7 @@ class PreviewAdmin(Screen):
         if not snapshot or not snapshot.loaded:
             return self.show(request, "preview")
         trail = ClickedTrail(request, snapshot, snapshot.loaded)
-        arms = snapshot.experiment.arms if snapshot.experiment else []
+        arms = snapshot.facts.experiment.arms if snapshot.facts.experiment else []
         names = dict.fromkeys([snapshot.strategy or conf().STRATEGY, *arms, *known_names()])
         boxes = [
             _box(name, snapshot, trail)

@@ -16,9 +16,9 @@ from recommender_app.engine.strategies.clusters import Clusters
 from recommender_app.engine.strategies.clusters.cluster_map import ClusterMap
 from recommender_app.engine.strategies.exploratory import Exploratory
 from recommender_app.jobs.runner.launch import launch
-from recommender_app.models import Job, publish_change
+from recommender_app.models import Build, Job, State, publish_change
 from recommender_app.serving.recommend import current_snapshot
-from recommender_app.store.loaded import Loaded
+from recommender_app.store.model_files import Loaded
 
 MOST_PAGES = 250
 MOST_CLUSTERS = 12
@@ -45,10 +45,10 @@ class SiteMapAdmin(Screen):
             trail=trail.context(),
             points=_points(trail, rules),
             has_map=cluster_map.is_built,
-            wants_map=snapshot.state.wants_map,
+            wants_map=State.read().wants_map,
             neurons=_neurons(cluster_map.winners),
             clusters=_clusters(cluster_map, loaded, rules),
-            links=_missing_links(loaded, rules),
+            links=_missing_links(loaded, rules, snapshot.facts.live_build),
         )
 
     def train(self, request: HttpRequest) -> HttpResponse:
@@ -115,9 +115,10 @@ def _clusters(found: ClusterMap, loaded: Loaded, rules: Rules) -> list[dict[str,
     ]
 
 
-def _missing_links(loaded: Loaded, rules: Rules) -> list[dict[str, Any]]:
+def _missing_links(loaded: Loaded, rules: Rules, build_id: int | None) -> list[dict[str, Any]]:
     links = []
-    for *ids, sessions, saved in loaded.build.missing_links:
+    stored = Build.objects.filter(pk=build_id or 0).values_list("missing_links", flat=True).first()
+    for *ids, sessions, saved in stored or ():
         pages = loaded.model.pages.indexes_of(ids)
         if not rules.blocked[pages].any():
             source, target = (loaded.label(page)[1] for page in pages)

@@ -11,7 +11,7 @@ from recommender_app.catalogue.addresses import parse
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
 from recommender_app.models import Page, Status
 from recommender_app.runtime.snapshot import Snapshot
-from recommender_app.store.loaded import Loaded
+from recommender_app.store.model_files import Loaded
 
 CHOICES = 12
 

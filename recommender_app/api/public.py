@@ -16,10 +16,10 @@ from recommender_app.api.throttling import Throttle
 from recommender_app.catalogue.addresses import Address, has_own_query, hash63, parse, sites
 from recommender_app.conf import cached_per_settings, conf
 from recommender_app.runtime.worker import worker
-from recommender_app.serving import visits
 from recommender_app.serving.recommend import describe
-from recommender_app.serving.script import LARGEST_REPORT, is_same_origin
-from recommender_app.serving.visits import Outcome, Visit, Visitor
+from recommender_app.serving.requests import is_same_origin
+from recommender_app.serving.script import LARGEST_MESSAGE
+from recommender_app.serving.visit import Outcome, Visit, Visitor, answer_visit, impersonal
 from recommender_app.tracking import trail as trails
 from recommender_app.tracking.visitors import is_person, may_follow
 
@@ -38,7 +38,7 @@ def throttle() -> Throttle:
 
 
 class Public(Endpoint):
-    largest_body = LARGEST_REPORT
+    largest_body = LARGEST_MESSAGE
 
     def get_authenticators(self) -> list[Any]:
         return []
@@ -82,7 +82,7 @@ class Tips(Public):
         address = self.page_address(request, given["url"])
         with worker().faults.contained("answering the API"):
             if worker().serve() and (snapshot := worker().live.trusted()):
-                outcome = visits.impersonal(snapshot, snapshot.page_id(address), given["count"])
+                outcome = impersonal(snapshot, snapshot.page_id(address), given["count"])
         lifetime = f"public, max-age={CACHE_SECONDS}" if outcome.picks else "no-store"
         return Response(_box(outcome, given["language"]), headers={"Cache-Control": lifetime})
 
@@ -102,27 +102,27 @@ class Views(Public):
         address = self.page_address(request, given["url"])
         with worker().faults.contained("answering the API"):
             if worker().serve():
-                outcome = self._attend(request, address, given)
+                outcome = self._answer(request, address, given)
         trail = given["trail"] if outcome.trail is None else outcome.trail
         return Response(
             _box(outcome, given["language"]) | {"trail": trail, "recorded": bool(outcome.session)}
         )
 
-    def _attend(self, request: Request, address: Address, given: dict[str, Any]) -> Outcome:
-        known = worker().live.snapshot
+    def _answer(self, request: Request, address: Address, given: dict[str, Any]) -> Outcome:
+        known = worker().live.latest()
         page_id = known.page_id(address) if known else None
         if not is_person(request._request):
-            return visits.impersonal(worker().live.trusted(), page_id, given["count"])
+            return impersonal(worker().live.trusted(), page_id, given["count"])
         # From what the token holds and not from its spelling, so that a replay is always the same view.
         before = trails.unpack(given["trail"], time()) or given["id"] or secrets.randbits(63)
         visit = Visit(
             address=address,
             referrer=self.address(request, given["referrer"]),
-            key=hash63(f"{before} {page_id}"),
+            key=hash63(f"{before} {page_id or address.key}"),
             size=given["count"],
             by_link=given["link"] and not has_own_query(given["referrer"]),
         )
-        return visits.attend(Visitor(given["trail"], may_follow(request._request, given["consent"])), visit)
+        return answer_visit(Visitor(given["trail"], may_follow(request._request, given["consent"])), visit)
 
 
 def _box(outcome: Outcome, language: str) -> dict[str, Any]:

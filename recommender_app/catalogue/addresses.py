@@ -101,6 +101,12 @@ def _parse(url: str, site: str | None) -> Address | None:
     return Address(site, path, hash63(normalize("NFC", unquote(path, errors="surrogateescape"))))
 
 
+def home_of(site: Site) -> Address:
+    home = parse(site.root, site.name)
+    assert home
+    return home
+
+
 def address_or_error(url: str) -> Address:
     address = parse(url)
     if address is None:

@@ -1,6 +1,5 @@
 """Walks a site breadth first, and brings its catalogue up to date."""
 
-import random
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from recommender_app.catalogue import sitemaps, store
-from recommender_app.catalogue.addresses import Address, parse
+from recommender_app.catalogue.addresses import Address, home_of
 from recommender_app.catalogue.documents import is_listing
 from recommender_app.catalogue.fetching import Answer, Fetcher, Unavailable
 from recommender_app.catalogue.store import Finding
@@ -19,7 +18,6 @@ from recommender_app.progress import Progress, silent
 
 DEEPEST = 30  # links from the home page or the sitemap
 MOST_FAILURES_IN_A_ROW = 50
-MOST_NEW_PER_LOOK = 100
 MEDIA = re.compile(r"\.(avif|docx|gif|gz|jpe?g|mp[34]|pdf|png|pptx|svg|webp|xlsx|zip)$", re.IGNORECASE)
 
 
@@ -64,7 +62,8 @@ class Crawler:
         self._load_known()
         imported = [page.address for page in self.known.values() if page.imported]
         self._walk(
-            [self._home(), *sitemaps.listed(self.fetcher, self.summary.problems), *imported], follow=True
+            [home_of(self.site), *sitemaps.listed(self.fetcher, self.summary.problems), *imported],
+            follow=True,
         )
         self._settle_unreached()
         self._refuse_maintenance_redirect()
@@ -72,24 +71,11 @@ class Crawler:
         self.summary.pages = len(self.public)
         return self.summary
 
-    def look(self) -> CrawlSummary:
-        """Visit only what is new in the sitemap and on the home page."""
-        self.public = set(self.public_pages.values_list("key", flat=True))
-        found = {self._home(), *self.fetcher.page(self._home()).follow, *sitemaps.listed(self.fetcher, [])}
-        new = [address for address in found if address.key not in self.public]
-        # At random, so that addresses which never become pages cannot crowd out the others.
-        return self.check(random.sample(new, min(len(new), MOST_NEW_PER_LOOK)))
-
     def check(self, addresses: list[Address]) -> CrawlSummary:
         """Visit only these addresses, and where they redirect to."""
         self._walk(addresses, follow=False)
         self._save_aliases()
         return self.summary
-
-    def _home(self) -> Address:
-        home = parse(self.site.root, self.site.name)
-        assert home
-        return home
 
     def _load_known(self) -> None:
         rows = self.public_pages.values_list(
@@ -184,7 +170,7 @@ class Crawler:
         self.summary.failed += 1
         self.failures_in_a_row += 1
         self.summary.last_failure = str(error)
-        if address == self._home() or address.key not in self.known:
+        if address == home_of(self.site) or address.key not in self.known:
             self.summary.problems.append("Pages that it may lead to were not dropped as unlinked.")
         if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
             raise Unavailable(f"The crawl stopped after {self.failures_in_a_row} failures in a row. {error}")

@@ -85,8 +85,9 @@ def _relocate(page_id: int, url_path_before: str) -> None:
                 yield page
 
         forget(_urls(as_they_were(branch)), below=True)
-        # Where Wagtail redirects the old address, the page keeps its history.
-        refresh([*_urls(branch.public()), *_urls(as_they_were(branch.public()))])
+        # Where Wagtail redirects the old address, the page keeps its history. Its rules follow only
+        # to a page that is new by then, so the old addresses go first.
+        refresh([*_urls(as_they_were(branch.public())), *_urls(branch.public())])
 
     _after_commit(follow)
 

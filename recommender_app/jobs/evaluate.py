@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from recommender_app.catalogue.patterns import matching
 from recommender_app.engine.data.sessions import Past, Sessions
 from recommender_app.engine.evaluation.classes import Classes
 from recommender_app.engine.evaluation.measures import Scores
@@ -18,10 +19,9 @@ from recommender_app.jobs.evaluation_table import as_table
 from recommender_app.jobs.rebuild.build import Start, learn
 from recommender_app.jobs.rebuild.reading import read_sections, read_texts
 from recommender_app.jobs.rebuild.shards import Plan, read_shard, sum_of_shards
-from recommender_app.models import Build, Evaluation
+from recommender_app.models import Evaluation
 from recommender_app.progress import JobError, Progress, silent
-from recommender_app.store.loaded import Loaded
-from recommender_app.store.rules import read_rules
+from recommender_app.store.rules import StoredRules
 from recommender_app.store.strategies import known_names, problem_with, strategy_named, usable
 
 TEST_SESSIONS = 4000
@@ -138,7 +138,8 @@ def _rows(
     progress: Progress,
 ) -> list[dict[str, Any]]:
     """By box size, and then best first. Pushes and pins are left out: they would blur the comparison."""
-    rules = replace(read_rules(Loaded(Build(version=version), model))[0], pushes={}, pins=())
+    stored = StoredRules.read(version)._replace(pushes=(), pins=())
+    rules = stored.applied_to(model.pages, lambda pattern: matching(pattern, model.pages.paths))
 
     def scores_of(number: int, name: str, size: int) -> Scores:
         def session_done(done: int) -> None:

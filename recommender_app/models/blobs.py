@@ -3,10 +3,15 @@ from hashlib import sha256
 from typing import Any
 
 from django.db import models
+from django.db.models.functions import Length
 
 from recommender_app.models.jobs import Job
 
 CHUNK_BYTES = 2 * 2**20
+
+
+class Damaged(ValueError):
+    """The stored bytes are not those that were written."""
 
 
 class Blob(models.Model):
@@ -33,14 +38,25 @@ class Blob(models.Model):
         return blob
 
     def read(self) -> Iterator[bytes | memoryview]:
-        """The chunks. After the last, raises ValueError if they are not what was written."""
-        chunks, digest = self._chunks(), sha256()
-        for chunk_id in list(chunks.values_list("pk", flat=True)):
-            for data in chunks.filter(pk=chunk_id).values_list("data", flat=True):
-                digest.update(data)
-                yield data
+        """The chunks. After the last, raises Damaged if they are not what was written."""
+        digest = sha256()
+        for data in self.read_from(0):
+            digest.update(data)
+            yield data
         if digest.hexdigest() != self.digest:
-            raise ValueError("The stored data is damaged. Run recommender_rebuild.")
+            raise Damaged("The stored data is damaged.")
+
+    def read_from(self, offset: int) -> Iterator[bytes | memoryview]:
+        """The bytes after `offset`, a chunk at a time and unchecked."""
+        for chunk_id, size in self.chunk_sizes().items():
+            if offset < size:
+                for data in self._chunks().filter(pk=chunk_id).values_list("data", flat=True):
+                    yield data[offset:]
+            offset = max(offset - size, 0)
+
+    def chunk_sizes(self) -> dict[int, int]:
+        """By the chunk's id, in their order."""
+        return dict(self._chunks().values_list("pk", Length("data")))
 
     def remove(self) -> None:
         for chunk_id in list(self._chunks().values_list("pk", flat=True)):

@@ -8,6 +8,7 @@ class Build(models.Model):
 
     created = models.DateTimeField(auto_now_add=True)
     blob = models.OneToOneField(Blob, models.CASCADE)
+    format = models.IntegerField(db_default=1)  # `engine.storage.FORMAT` of the release that made it
     version = models.BigIntegerField()  # State.version when the catalogue was read
     pages = models.IntegerField()
     views = models.BigIntegerField()

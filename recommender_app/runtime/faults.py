@@ -1,50 +1,48 @@
 """Keeps our faults from the visitor: each is logged once, counted, and stored for the admin."""
 
 import logging
-from threading import Lock
+import time
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from types import TracebackType
 
+from django.conf import settings
 from django.db.models import F
-from django.utils import timezone
 
 from recommender_app.models import Fault
+from recommender_app.runtime.spool import Entry, Spool
 
 logger = logging.getLogger("recommender_app")
 QUIET_SECONDS = 600  # a fault that stays away for this long is logged again when it returns
 
 
 class Faults:
-    def __init__(self) -> None:
-        self._lock = Lock()
-        self._unsaved: dict[str, Fault] = {}
+    def __init__(self, spool: Spool) -> None:
+        self.spool = spool
         self._last_seen: dict[tuple[str, type], float] = {}
 
-    def note(self, activity: str, error: BaseException) -> None:
-        now, kind = timezone.now(), (activity, type(error))
-        with self._lock:
-            is_new = now.timestamp() - self._last_seen.get(kind, 0) > QUIET_SECONDS
-            self._last_seen[kind] = now.timestamp()
-            if activity not in self._unsaved:
-                self._unsaved[activity] = Fault(activity=activity)
-            fault = self._unsaved[activity]
-            fault.count, fault.last_seen = fault.count + 1, now
-            fault.message = f"{type(error).__name__}: {error}"[:1000].replace("\0", "")
-        if is_new:
+    def note(self, activity: str, error: BaseException, count: int = 1) -> None:
+        now, kind = time.time(), (activity, type(error))
+        if now - self._last_seen.get(kind, 0) > QUIET_SECONDS:
             # Not an error: by default Django mails those to the admins, while the visitor waits.
             logger.warning("Kijk ook failed while %s.", activity, exc_info=error)
+        self._last_seen[kind] = now
+        message = f"{type(error).__name__}: {error}"[:1000].replace("\0", "")
+        self.spool.add([activity, message.encode(errors="replace").decode(), count, now])
+
+    def note_trouble_of(self, spool: Spool) -> None:
+        error, spool.error = spool.error, None
+        if error:
+            self.note(
+                "writing views to disk", OSError(f"{error}. Make room, or set MODEL_DIR to another folder.")
+            )
+        if lost := spool.lost:
+            spool.lost -= lost
+            self.note(f"keeping {spool.name}", OverflowError("They could not be kept, and are lost."), lost)
 
     def contained(self, activity: str) -> "Contained":
         return Contained(self, activity)
-
-    def save(self) -> None:
-        for activity, fault in list(self._unsaved.items()):
-            count, latest = fault.count, {"message": fault.message, "last_seen": fault.last_seen}
-            Fault.objects.get_or_create(activity=activity, defaults=latest)
-            Fault.objects.filter(activity=activity).update(count=F("count") + count, **latest)
-            with self._lock:
-                fault.count -= count
-                if not fault.count:
-                    del self._unsaved[activity]
 
 
 class Contained:
@@ -60,3 +58,16 @@ class Contained:
         if isinstance(error, Exception):
             self.faults.note(self.activity, error)
         return isinstance(error, Exception)
+
+
+def store_faults(entries: Sequence[Entry]) -> None:
+    counts, latest = Counter[str](), {}
+    for activity, message, count, moment in entries:
+        counts[activity] += count
+        last_seen = datetime.fromtimestamp(moment, UTC if settings.USE_TZ else None)
+        latest[activity] = {"message": message, "last_seen": last_seen}
+    for activity in sorted(counts):
+        Fault.objects.get_or_create(activity=activity, defaults=latest[activity])
+        Fault.objects.filter(activity=activity).update(
+            count=F("count") + counts[activity], **latest[activity]
+        )

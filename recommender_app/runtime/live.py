@@ -1,58 +1,82 @@
 """Keeps this process's snapshot up to date."""
 
 import time
+from contextlib import suppress
+from math import inf
+from pathlib import Path
 from threading import Lock
 
-from recommender_app.models import Build, State, database
-from recommender_app.runtime.snapshot import Snapshot, read_snapshot
-from recommender_app.store import builds
-from recommender_app.store.loaded import Loaded
+from recommender_app.models.blobs import Damaged
+from recommender_app.runtime.facts import Facts, newest_file, read_facts
+from recommender_app.runtime.repair import copy_live_model
+from recommender_app.runtime.snapshot import Snapshot
 
-POLL_SECONDS = 1.0
 # Older rules may miss a withdrawal, so no box is made from them.
 TRUSTED_SECONDS = 5.0
 
 
 class Live:
     def __init__(self) -> None:
-        self.snapshot: Snapshot | None = None
-        self.is_outdated = False  # by a change that this process made
         self.trusted_seconds = TRUSTED_SECONDS
-        self._checked = float("-inf")
-        self._loaded: Loaded | None = None
-        self._refreshing = Lock()
+        self._snapshot: Snapshot | None = None
+        self._confirmed = -inf  # when its facts were last known to be true
+        self._own_change = -inf
+        self._file: tuple[Path, Facts] | None = None
+        self._adopting = Lock()
 
     @property
     def age(self) -> float:
-        return time.monotonic() - self._checked
+        return abs(time.time() - self._confirmed)  # the clock may have been set back
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether this process has changed something since."""
+        return self._own_change >= self._confirmed > -inf
+
+    def latest(self) -> Snapshot | None:
+        """However old, it still knows page ids, so views are recorded through an outage."""
+        snapshot = self._snapshot
+        return None if snapshot and snapshot.loaded and not snapshot.loaded.is_whole else snapshot
 
     def trusted(self) -> Snapshot | None:
-        return self.snapshot if self.age < self.trusted_seconds else None
+        """The snapshot, if a box may be made from it."""
+        return self.latest() if self.age < self.trusted_seconds else None
 
-    def lacks_model(self) -> bool:
-        """Whether the live model, when last checked, was another than the loaded one."""
-        return bool(self.snapshot and self.snapshot.state.live_id != (self._loaded and self._loaded.build.pk))
+    def note_own_change(self) -> None:
+        self._own_change = time.time()
 
-    def refresh_rules(self) -> None:
-        """One small query, unless something changed."""
-        with self._refreshing:
-            started, self.is_outdated = time.monotonic(), False
-            state, previous = State.read(), self.snapshot
-            is_same = previous and previous.state.stamp == state.stamp and previous.loaded is self._loaded
-            if not previous or not is_same or time.time() >= previous.lapses:
-                self.snapshot = read_snapshot(state, self._loaded, previous)
-            self._checked = started
+    def read_file(self) -> None:
+        """How a web worker gets its snapshot: from what the keeper has left in the host's folder."""
+        with suppress(FileNotFoundError):  # replaced just now; the next round finds the new one
+            if found := newest_file():
+                confirmed, path = found
+                if not self._file or self._file[0] != path:
+                    self._file = path, Facts.from_file(path)
+                self._adopt(self._file[1], confirmed)
 
-    def refresh(self) -> None:
-        """Also loads the live model. That may take seconds, during which the rules can still be refreshed."""
-        state = State.read()
-        build = Build.objects.using(database()).filter(pk=state.live_id).first() if state.live_id else None
+    def read_database(self) -> None:
+        """How any other process gets it."""
+        started, self._own_change = time.time(), -inf
+        facts = read_facts(self._snapshot.facts if self._snapshot else None)
         try:
-            if not (build and self._loaded and _same(build, self._loaded.build)):
-                self._loaded = Loaded(build, builds.load(build)) if build else None
+            if facts.lacks_live_model:
+                with suppress(Damaged):  # it is being rebuilt
+                    copy_live_model()
+                facts = read_facts(facts)
         finally:
-            self.refresh_rules()  # without the model, views can still be recorded
+            self._confirmed = min(self._confirmed, started)
+            self._adopt(facts, started)
 
-
-def _same(one: Build, other: Build) -> bool:
-    return (one.pk, one.created) == (other.pk, other.created)  # an id returns after a restored backup
+    def _adopt(self, facts: Facts, confirmed: float) -> None:
+        with self._adopting:
+            previous = self.latest()
+            if confirmed < self._confirmed <= time.time():
+                return
+            if not previous or previous.facts is not facts:
+                loaded = previous.loaded if previous and previous.facts.model == facts.model else None
+                if facts.model and not loaded:
+                    if not facts.model.is_whole:
+                        return  # the keeper sees that too, and mends it
+                    loaded = facts.model.open()
+                self._snapshot = Snapshot.of(facts, loaded)
+            self._confirmed = confirmed

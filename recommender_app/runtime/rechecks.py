@@ -1,75 +1,107 @@
 """Fetches of our own between crawls: is this page really gone, and are there new pages?"""
 
 import time
-from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from recommender_app.catalogue.addresses import Address, sites
 from recommender_app.conf import conf
 from recommender_app.models import State
+from recommender_app.progress import JobError
+from recommender_app.runtime.faults import Faults
+from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.runtime.spool import Entry, Spool
 
 SECONDS_BETWEEN_CHECKS_OF_A_PAGE = 30
 SECONDS_BETWEEN_LOOKS = 600
+SECONDS_BETWEEN_ASKING = 10
 MOST_SUSPECTS = 1000
-CHECKS_PER_ROUND = 5
+SUSPECTS_PER_ROUND = 3
+REFRESHES_PER_ROUND = 20  # so that a worker that is recycled often still gets through a long list
+SUSPECT_BYTES = 100_000
 
 
-class Watch:
-    def __init__(self) -> None:
-        self._suspects: dict[Address, None] = {}
+class Rechecks:
+    """Any process asks for them. The keeper carries them out."""
+
+    def __init__(self, folder: Callable[[], Path], faults: Faults) -> None:
+        self.spools = [Spool(name, folder) for name in ("suspects", "refreshes", "looks")]
+        self.suspects, self.refreshes, self.looks = self.spools
+        self._faults = faults
+        self._waiting: dict[Address, None] = {}
         self._resting: dict[Address, float] = {}
-        self.expected: deque[list[Address]] = deque()  # what the site itself said has changed
-        self._wants_look = False
-        self._next_look = 0.0
+        self._next_asking = 0.0
 
     def suspect(self, address: Address) -> None:
-        if conf().SITES and len(self._suspects) < MOST_SUSPECTS:
-            self._suspects[address] = None
+        if conf().SITES:
+            self.suspects.add(address)
 
-    def expect(self, addresses: list[Address]) -> None:
-        if conf().SITES and addresses:
-            self.expected.append(addresses)
-
-    def check_expected(self) -> None:
-        while self.expected:
-            addresses = self.expected.popleft()
-            for site in dict.fromkeys(address.site for address in addresses):
-                _visit(site, [address for address in addresses if address.site == site])
+    def expect(self, addresses: Sequence[Address]) -> None:
+        """The site itself says that these have changed."""
+        for start in range(0, len(addresses) if conf().SITES else 0, REFRESHES_PER_ROUND):
+            self.refreshes.add(addresses[start : start + REFRESHES_PER_ROUND])
 
     def unknown_address_seen(self) -> None:
-        self._wants_look = bool(conf().SITES)
+        if conf().SITES and time.monotonic() >= self._next_asking:
+            self._next_asking = time.monotonic() + SECONDS_BETWEEN_ASKING
+            self.looks.add(True)
 
-    def due(self) -> list[Address]:
-        now = time.monotonic()
-        return [address for address in list(self._suspects) if self._resting.get(address, now) <= now]
+    def check_suspects(self) -> None:
+        with self.suspects.taking(SUSPECT_BYTES) as entries:
+            self.fetch_suspects(entries)
 
-    def look_is_due(self) -> bool:
-        return self._wants_look and time.monotonic() >= self._next_look
-
-    def check(self) -> None:
+    def fetch_suspects(self, entries: Sequence[Entry]) -> None:
         now = time.monotonic()
         self._resting = {address: until for address, until in self._resting.items() if until > now}
-        for address in self.due()[:CHECKS_PER_ROUND]:
-            del self._suspects[address]
+        for entry in entries:
+            if len(self._waiting) < MOST_SUSPECTS:
+                self._waiting[Address(*entry)] = None
+        due = [address for address in self._waiting if address not in self._resting][:SUSPECTS_PER_ROUND]
+        self._fetch(due)
+        for address in due:
+            del self._waiting[address]
             self._resting[address] = now + SECONDS_BETWEEN_CHECKS_OF_A_PAGE
-            _visit(address.site, [address])
 
-    def look(self) -> None:
-        if not self.look_is_due():
-            return
-        self._wants_look, self._next_look = False, time.monotonic() + SECONDS_BETWEEN_LOOKS
-        # One worker looks for all. There is no row to claim before the first crawl or import.
-        if State.objects.filter(last_look__lt=time.time() - SECONDS_BETWEEN_LOOKS).update(
-            last_look=time.time()
-        ):
-            for site in sites():
-                _visit(site, None)
+    def check_refreshes(self) -> bool:
+        """Takes one list. Returns whether there was one."""
+        with self.refreshes.taking(1) as entries:
+            self.fetch_refreshes(entries)
+        return bool(entries)
+
+    def fetch_refreshes(self, entries: Sequence[Entry]) -> None:
+        for addresses in entries:
+            self._fetch([Address(*address) for address in addresses])
+
+    def claim_look(self) -> bool:
+        """Whether this host should look for new pages now. One host looks for all."""
+        with self.looks.taking(SUSPECT_BYTES) as entries:
+            now = time.time()
+            return bool(
+                entries
+                and State.objects.filter(last_look__lt=now - SECONDS_BETWEEN_LOOKS).update(last_look=now)
+            )
+
+    def look(self, snapshot: Snapshot) -> None:
+        """Reads whole sitemaps, so it is not for a web worker. It takes no query."""
+        from recommender_app.catalogue.discovery import new_addresses
+
+        for site in sites().values():
+            with self._faults.contained("looking for new pages"):
+                self.expect(new_addresses(site, lambda address: bool(snapshot.page_id(address))))
+
+    def _fetch(self, addresses: Sequence[Address]) -> None:
+        try:
+            fetch_now(addresses)
+        except JobError as error:  # the next crawl makes up for it
+            self._faults.note("checking a page", error)
 
 
-def _visit(site: str, addresses: list[Address] | None) -> None:
-    # Imported here, since most workers never need an HTTP client or an HTML parser.
-    from recommender_app.catalogue.crawler import Crawler
-    from recommender_app.catalogue.fetching import Fetcher
+def fetch_now(addresses: Sequence[Address]) -> None:
+    for site in sites().values() if conf().SITES else ():
+        if on_site := [address for address in addresses if address.site == site.name]:
+            # Imported here, since most workers never need an HTTP client or an HTML parser.
+            from recommender_app.catalogue.crawler import Crawler
+            from recommender_app.catalogue.fetching import Fetcher
 
-    with Fetcher(sites()[site]) as fetcher:
-        crawler = Crawler(fetcher)
-        _ = crawler.check(addresses) if addresses else crawler.look()
+            with Fetcher(site) as fetcher:
+                Crawler(fetcher).check(on_site)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from django.conf import settings
+from django.core.signing import b64_decode, b64_encode
 from django.template import Context, Engine, Template, TemplateDoesNotExist
 from django.template.loader import get_template
 from django.templatetags.static import static
@@ -17,12 +17,11 @@ from recommender_app.conf import cached_per_settings
 from recommender_app.engine.strategies import Pick
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.serving.recommend import Tip, describe
-from recommender_app.signing import seal, unseal
+from recommender_app.signing import signer, verified
 
 DEFAULT_TEMPLATE = "recommender_app/box.html"
 STOCK_TEMPLATE = Path(__file__).parents[1] / "templates" / DEFAULT_TEMPLATE
-PURPOSE = "box 1"
-GAP = "\0"
+PURPOSE = "box"
 
 
 class Box(NamedTuple):
@@ -37,9 +36,6 @@ class Box(NamedTuple):
         picks = picks[: self.size]
         if not snapshot or not snapshot.loaded or not picks:
             return ""
-        if form := _stock_form(self, len(picks)):
-            escaped = snapshot.loaded.escaped
-            return form % tuple([text for pick in picks for text in escaped(pick.page)])
         with translation.override(self.language):
             return self.render_tips(describe(snapshot, picks))
 
@@ -67,15 +63,6 @@ def _stock_template() -> Template:
 
 
 @cached_per_settings(256)
-def _stock_form(box: Box, count: int) -> str | None:
-    """Our own template, rendered once with gaps for addresses and titles. A site's own may do anything."""
-    if settings.DEBUG or _own_template(box.template) or GAP in (box.heading or ""):
-        return None
-    with translation.override(box.language):
-        return box.render_tips([Tip(GAP, GAP, "")] * count).replace("%", "%%").replace(GAP, "%s")
-
-
-@cached_per_settings(256)
 def reserved_space(box: Box) -> str:
     """An invisible box without links, so that the real one fits in its place."""
     with translation.override(box.language):
@@ -85,13 +72,13 @@ def reserved_space(box: Box) -> str:
 
 @cached_per_settings(256)
 def box_token(box: Box) -> str:
-    return seal(PURPOSE, json.dumps(box).encode())
+    return signer(PURPOSE).sign(b64_encode(json.dumps(box).encode()).decode())
 
 
 @cached_per_settings(256)
 def box_from(token: str) -> Box | None:
-    payload = unseal(PURPOSE, token)
-    return Box(*json.loads(payload)) if payload else None
+    value = verified(PURPOSE, token)
+    return Box(*json.loads(b64_decode(value.encode()))) if value else None
 
 
 @cached_per_settings(8)

@@ -8,12 +8,12 @@ from django.http import HttpRequest
 
 from recommender_app.catalogue.addresses import hash63
 from recommender_app.runtime.worker import worker
-from recommender_app.serving.visits import address_of
-from recommender_app.signing import seal, unseal
-from recommender_app.tracking.trail import MOST_HANDED
+from recommender_app.serving.requests import address_of
+from recommender_app.signing import signer, verified
+from recommender_app.tracking.trail import MOST_HANDED, join_ids, split_ids
 
 ATTRIBUTE = "_kijkook_suggested"
-PURPOSE = "handed 1"
+PURPOSE = "handed"
 MOST_READ = 100
 
 
@@ -25,7 +25,7 @@ def suggest(request: HttpRequest, urls: Iterable[str]) -> None:
 
 
 def handed_ids(request: HttpRequest) -> list[int]:
-    if not (urls := getattr(request, ATTRIBUTE, None)) or not (snapshot := worker().live.snapshot):
+    if not (urls := getattr(request, ATTRIBUTE, None)) or not (snapshot := worker().live.latest()):
         return []
     found = filter(None, (snapshot.find(address_of(request, url)) for url in urls))
     return list(dict.fromkeys(map(abs, found)))[:MOST_HANDED]
@@ -34,13 +34,13 @@ def handed_ids(request: HttpRequest) -> list[int]:
 def handed_token(request: HttpRequest) -> str:
     """It holds only at its own address, so that a cached fragment cannot carry it to another search."""
     ids = handed_ids(request)
-    return seal(PURPOSE, _prefix(request.get_full_path()) + ",".join(map(str, ids)).encode()) if ids else ""
+    return signer(PURPOSE).sign(_prefix(request.get_full_path()) + join_ids(ids)) if ids else ""
 
 
 def ids_in(token: str, url: str) -> list[int]:
-    payload, prefix = unseal(PURPOSE, token) or b"", _prefix(url)
-    return list(map(int, payload.removeprefix(prefix).split(b","))) if payload.startswith(prefix) else []
+    value, prefix = verified(PURPOSE, token), _prefix(url)
+    return split_ids(value.removeprefix(prefix)) if value.startswith(prefix) else []
 
 
-def _prefix(url: str) -> bytes:
-    return b"%d:" % hash63(unquote(url))
+def _prefix(url: str) -> str:
+    return f"{hash63(unquote(url))}~"

@@ -3,24 +3,24 @@
 import gzip
 import re
 import secrets
-from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse
 from django.middleware.gzip import GZipMiddleware
 from django.urls import get_script_prefix
 from django.utils.text import compress_string
 
-from recommender_app.catalogue.addresses import Address, has_own_query, parse
+from recommender_app.catalogue.addresses import Address, has_own_query
 from recommender_app.runtime.worker import worker
-from recommender_app.serving import script, visits
+from recommender_app.serving import script
 from recommender_app.serving.box import Box, box_from, box_token, stylesheet
 from recommender_app.serving.handing_in import handed_ids
-from recommender_app.serving.visits import Outcome, Visit, Visitor
-from recommender_app.tracking.cookie import set_cookie
+from recommender_app.serving.requests import address_of, referrer_of
+from recommender_app.serving.visit import Outcome, Visit, Visitor, answer_visit, impersonal
+from recommender_app.tracking.cookie import set_trail_cookie
 from recommender_app.tracking.visitors import is_person, is_prefetch, opens_a_page
 
 OPENING = b"<!--kijkook:"
-MARKER = re.compile(OPENING + rb"([\w-]+):-->")
+MARKER = re.compile(OPENING + rb"([\w:-]+):-->")
 
 
 def marker(box: Box) -> str:
@@ -38,7 +38,7 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
     if len(parts) == 1:
         return
     boxes = [box_from(token.decode()) for token in parts[1::2]]
-    address = visits.address_of(request) if response.status_code == 200 else None
+    address = address_of(request) if response.status_code == 200 else None
     if is_prefetch(request):
         # Only a script can tell when a prefetched page is shown.
         outcome, fillings = Outcome(), [script.markup(box, address) if box else "" for box in boxes]
@@ -53,32 +53,20 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
     response.content = content
     if response.has_header("Content-Length"):
         response["Content-Length"] = str(len(content))
-    set_cookie(request, response, outcome.trail, "/")
+    set_trail_cookie(request, response, outcome.trail, "/")
 
 
 def _outcome(request: HttpRequest, address: Address | None, size: int) -> Outcome:
     handed, snapshot = handed_ids(request), worker().live.trusted()
     if address and is_person(request) and opens_a_page(request):
         by_link = False if has_own_query(request.META.get("HTTP_REFERER", "")) else None
-        visit = Visit(address, _referrer(request), secrets.randbits(63), size, by_link, handed=handed)
-        return visits.attend(Visitor.of(request), visit)
-    outcome = visits.impersonal(snapshot, snapshot.page_id(address) if snapshot else None, size)
+        visit = Visit(address, referrer_of(request), secrets.randbits(63), size, by_link, handed=handed)
+        return answer_visit(Visitor.of(request), visit)
+    outcome = impersonal(snapshot, snapshot.page_id(address) if snapshot else None, size)
     if handed and is_person(request):  # such as the answer to a posted questionnaire, which is no view
         visit = Visit(None, None, secrets.randbits(63), 0, False, handed=handed)
-        return outcome._replace(trail=visits.attend(Visitor.of(request), visit).trail)
+        return outcome._replace(trail=answer_visit(Visitor.of(request), visit).trail)
     return outcome
-
-
-def _referrer(request: HttpRequest) -> Address | None:
-    url = request.META.get("HTTP_REFERER", "")
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return None
-    if parts.netloc == request.META.get("HTTP_HOST", request.META.get("SERVER_NAME")):
-        return visits.address_of(request, f"{parts.path}?{parts.query}")
-    address = parse(url)
-    return address if address and address.site else None
 
 
 def _html(box: Box | None, outcome: Outcome) -> str:

@@ -8,6 +8,7 @@ from django.db.models import Q
 from recommender_app.catalogue import store
 from recommender_app.catalogue.addresses import Address, address_or_error
 from recommender_app.models import Page, Status, database
+from recommender_app.runtime.rechecks import fetch_now
 from recommender_app.runtime.worker import worker
 
 
@@ -16,9 +17,10 @@ def refresh(urls: Iterable[str]) -> None:
 
     In a web worker this happens in the background, within seconds. Elsewhere the call waits for it.
     """
-    worker().watch.expect(_addresses(urls))
-    if not worker().is_running and not worker().is_manual:
-        worker().watch.check_expected()
+    if worker().is_running or worker().is_manual:
+        worker().rechecks.expect(_addresses(urls))
+    else:
+        fetch_now(_addresses(urls))
 
 
 def forget(urls: Iterable[str], below: bool = False) -> None:

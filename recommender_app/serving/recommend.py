@@ -10,11 +10,11 @@ from recommender_app.conf import cached_per_settings
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
 from recommender_app.engine.strategies import Pick, Trail, choose
 from recommender_app.engine.strategies.base import Why
-from recommender_app.runtime.live import POLL_SECONDS
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.runtime.worker import worker
 from recommender_app.store.strategies import fitted_for, strategy_named
 
+POLL_SECONDS = 1.0
 REASONS: dict[str, str] = {
     Why.PUSHED: gettext_noop("pushed"),
     Why.POPULAR: gettext_noop("often read"),
@@ -99,9 +99,9 @@ def current_snapshot() -> Snapshot | None:
     live = worker().live
     if worker().is_running and not (live.is_outdated and _may_query()):
         return live.trusted()
-    if live.is_outdated or live.age > POLL_SECONDS:
-        live.refresh()
-    return live.snapshot
+    if live.is_outdated or live.age > POLL_SECONDS or not live.latest():
+        live.read_database()
+    return live.latest()
 
 
 def _may_query() -> bool:

@@ -3,38 +3,37 @@
 import json
 from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.templatetags.static import static
 from django.urls import NoReverseMatch, get_script_prefix, reverse
 from django.utils.html import format_html
 
-from recommender_app.catalogue.addresses import Address, has_own_query, hash63, site_of, sites
+from recommender_app.catalogue.addresses import Address, has_own_query, hash63
 from recommender_app.conf import cached_per_settings, conf
 from recommender_app.engine.model import MOST_TIPS
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.runtime.worker import worker
-from recommender_app.serving import visits
 from recommender_app.serving.box import Box, box_from, box_token, reserved_space, stylesheet
 from recommender_app.serving.handing_in import ids_in
-from recommender_app.serving.visits import Outcome, Visit, Visitor
-from recommender_app.signing import seal, unseal
+from recommender_app.serving.requests import address_of, is_same_origin
+from recommender_app.serving.visit import Outcome, Visit, Visitor, answer_visit, impersonal
+from recommender_app.signing import signer, verified
 from recommender_app.store.strategies import may_say_more_later
-from recommender_app.tracking.cookie import set_cookie
+from recommender_app.tracking.cookie import set_trail_cookie
+from recommender_app.tracking.trail import join_ids, split_ids
 from recommender_app.tracking.visitors import is_person
 
-LARGEST_REPORT = 32 * 2**10
+LARGEST_MESSAGE = 32 * 2**10
 MOST_BOXES = 10
 MOST_MARKUPS = 5000  # about a kilobyte each, in every worker
-SHOWN = "shown 1"
-SESSION = "session 1"
+SHOWN, SESSION = "shown", "session"  # what a signature is for
+FIELD_TYPES = [str, str, str, bool, list, list, bool, str, str]
 
 
-class Report(NamedTuple):
-    """What the script posts."""
+class Message(NamedTuple):
+    """What the script posts about a view."""
 
     id: str
     url: str
@@ -73,7 +72,7 @@ def _impersonal(snapshot: Snapshot, box: Box, page_id: int) -> str:
         return f' data-shown="">{reserved_space(box)}'
     made = snapshot.markups.get((box, page_id))
     if made is None:
-        outcome = visits.impersonal(snapshot, page_id, box.size)
+        outcome = impersonal(snapshot, page_id, box.size)
         made = f' data-shown="{_shown_token(outcome)}">{box.render(snapshot, outcome.picks)}'
         if len(outcome.picks) < box.size and may_say_more_later(snapshot.treatment()[1]):
             made += reserved_space(box)
@@ -100,85 +99,67 @@ def answer(request: HttpRequest) -> HttpResponse:
         return _response(405, {"error": "Only POST is allowed."}, Allow="POST")
     if not is_same_origin(request):
         return _response(403, {"error": "Only this site's own pages may report a view."})
-    report = _read_report(request)
-    if report is None:
-        return _response(400, {"error": "The body is not a report of a view."})
+    message = _read_message(request)
+    if message is None:
+        return _response(400, {"error": "The body does not describe a view."})
     if worker().serve() and is_person(request):
         with worker().faults.contained("answering the script"):
-            return _attend(request, report)
+            return _answer_person(request, message)
     return _response(200, {})
 
 
-def _attend(request: HttpRequest, report: Report) -> HttpResponse:
-    boxes = [box for box in map(box_from, report.boxes) if box]
-    # A cached page may be older than the SECRET_KEY. Its view counts, and its box stays.
-    can_swap = len(boxes) == len(report.boxes) and not report.kept
+def _answer_person(request: HttpRequest, message: Message) -> HttpResponse:
+    boxes = [box for box in map(box_from, message.boxes) if box]
+    # A cached page may be older than every key in use. Its view counts, and its box stays.
+    can_swap = len(boxes) == len(message.boxes) and not message.kept
     visit = Visit(
-        address=visits.address_of(request, report.url),
-        referrer=visits.address_of(request, report.referrer),
-        key=hash63(report.id),
+        address=address_of(request, message.url),
+        referrer=address_of(request, message.referrer),
+        key=hash63(message.id),
         size=max((box.size for box in boxes), default=0) if can_swap else 0,
-        by_link=report.link and not has_own_query(report.referrer),
-        standing=partial(_shown_ids, report.shown),
-        is_correction=report.kept,
-        session=int(unseal(SESSION, report.session) or 0) if report.session else 0,
-        handed=ids_in(report.handed, report.url) if report.handed else (),
+        by_link=message.link and not has_own_query(message.referrer),
+        standing=partial(_shown_ids, message.shown),
+        is_correction=message.kept,
+        session=int(verified(SESSION, message.session) or 0),
+        handed=ids_in(message.handed, message.url) if message.handed else (),
     )
-    outcome = visits.attend(Visitor.of(request), visit)
-    body: dict[str, Any] = {}
-    if outcome.snapshot and can_swap:
-        html = [box.render(outcome.snapshot, outcome.picks) for box in boxes]
-        body = {"boxes": html, "shown": _shown_token(outcome)}
-        body["session"] = seal(SESSION, b"%d" % outcome.session)
-    response = _response(200, body)
-    set_cookie(request, response, outcome.trail, request.path if conf().DELIVERY == "script" else "/")
+    outcome = answer_visit(Visitor.of(request), visit)
+    response = _response(200, _new_boxes(outcome, boxes, message) if outcome.snapshot and can_swap else {})
+    set_trail_cookie(request, response, outcome.trail, request.path if conf().DELIVERY == "script" else "/")
     return response
 
 
-def is_same_origin(request: HttpRequest) -> bool:
-    if fetched_from := request.META.get("HTTP_SEC_FETCH_SITE"):
-        return bool(fetched_from == "same-origin")
-    # Browsers send Sec-Fetch-Site only over HTTPS and to localhost.
+def _new_boxes(outcome: Outcome, boxes: list[Box], message: Message) -> dict[str, Any]:
+    """Nothing where the page already shows these tips, as a landing page mostly does."""
+    shown = _shown_token(outcome)
+    if shown and message.shown == [shown] * len(boxes):
+        return {}
+    return {
+        "boxes": [box.render(outcome.snapshot, outcome.picks) for box in boxes],
+        "shown": shown,
+        "session": signer(SESSION).sign(str(outcome.session)),
+    }
+
+
+def _read_message(request: HttpRequest) -> Message | None:
     try:
-        origin = request.META.get("HTTP_ORIGIN", "")
-        return bool(origin) and (urlsplit(origin).netloc == request.get_host() or _is_lone_site(origin))
-    except (ValueError, DisallowedHost):
-        return False
-
-
-def _is_lone_site(origin: str) -> bool:
-    """A proxy may have replaced the Host header."""
-    return bool(conf().SITES) and list(sites()) == [site_of(origin).name]
-
-
-def _read_report(request: HttpRequest) -> Report | None:
-    try:
-        body = request.read(LARGEST_REPORT + 1)
-        report = Report(**json.loads(body.decode()))
+        body = request.read(LARGEST_MESSAGE + 1)
+        message = Message(**json.loads(body.decode()))
     except (TypeError, ValueError, RecursionError, UnreadablePostError):
         return None
-    if (
-        list(map(type, report)) != [str, str, str, bool, list, list, bool, str, str]
-        or len(body) > LARGEST_REPORT
-    ):
+    if list(map(type, message)) != FIELD_TYPES or len(body) > LARGEST_MESSAGE or not message.id:
         return None
-    tokens = report.boxes + report.shown
-    if len(tokens) > 2 * MOST_BOXES or not all(isinstance(token, str) for token in tokens) or not report.id:
-        return None
-    return report
+    tokens = message.boxes + message.shown
+    return message if len(tokens) <= 2 * MOST_BOXES and all(isinstance(one, str) for one in tokens) else None
 
 
 def _shown_token(outcome: Outcome) -> str:
-    return (
-        seal(SHOWN, ",".join(map(str, visits.page_ids(outcome.snapshot, outcome.picks))).encode())
-        if outcome.picks
-        else ""
-    )
+    return signer(SHOWN).sign(join_ids(outcome.shown)) if outcome.shown else ""
 
 
 def _shown_ids(tokens: list[str]) -> list[int]:
-    lists = filter(None, (unseal(SHOWN, token) for token in tokens))
-    return list(dict.fromkeys(int(page_id) for ids in lists for page_id in ids.split(b",")))[:MOST_TIPS]
+    ids = (page_id for token in tokens for page_id in split_ids(verified(SHOWN, token)))
+    return list(dict.fromkeys(ids))[:MOST_TIPS]
 
 
 def _response(status: int, body: dict[str, Any], **headers: str) -> HttpResponse:

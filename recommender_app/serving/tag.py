@@ -7,9 +7,10 @@ from django.utils.translation import get_language
 from recommender_app.conf import conf
 from recommender_app.engine.model import MOST_TIPS
 from recommender_app.runtime.worker import worker
-from recommender_app.serving import inline, script, visits
+from recommender_app.serving import inline, script
 from recommender_app.serving.box import Box
 from recommender_app.serving.handing_in import handed_token
+from recommender_app.serving.requests import address_of
 
 
 def tag_html(request: HttpRequest | None, count: int, heading: str | None, template: str) -> SafeString:
@@ -23,5 +24,5 @@ def tag_html(request: HttpRequest | None, count: int, heading: str | None, templ
             return SafeString(inline.marker(box))
         if not request:
             return SafeString(script.markup(box, None))
-        return SafeString(script.markup(box, visits.address_of(request), handed_token(request)))
+        return SafeString(script.markup(box, address_of(request), handed_token(request)))
     return SafeString()

@@ -1,7 +1,9 @@
-"""Reads what editors decided, in terms of one model."""
+"""What editors decided: read from the database by page id, and then put in terms of one model."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from math import inf
+from typing import NamedTuple, Self
 
 import numpy as np
 from django.db.models import Q
@@ -11,41 +13,47 @@ from recommender_app.engine.arrays import Bools
 from recommender_app.engine.model import NOWHERE, Pages
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import Block, Page, Pin, Push, Related, Status, database
-from recommender_app.store.loaded import Loaded
 
 
-def read_rules(loaded: Loaded) -> tuple[Rules, float]:
-    """The rules, and the time at which a push or pin next starts or ends."""
-    now, pages = timezone.now(), loaded.model.pages
-    pushes = Push.objects.using(database()).filter(page__status=Status.PUBLIC)
-    pins = Pin.objects.using(database()).filter(page__status=Status.PUBLIC).order_by("pk")
+class StoredRules(NamedTuple):
+    """Plain values, so that they can be passed on as JSON."""
 
-    def applies(rule: Push | Pin) -> bool:
-        return rule.is_active(now) and pages.index_of(rule.page_id) != NOWHERE
+    hidden: Sequence[int] = ()  # withdrawn pages, and those that are gone since the model was built
+    blocks: Sequence[str] = ()
+    pushes: Sequence[tuple[int, float]] = ()
+    pins: Sequence[tuple[int, str]] = ()
+    related: Sequence[tuple[int, int]] = ()
+    lapse: float = inf  # when a push or pin next starts or ends
 
-    rules = Rules(
-        _blocked(loaded),
-        {pages.index_of(push.page_id): push.strength for push in pushes if applies(push)},
-        [(pages.index_of(pin.page_id), loaded.matching(pin.pattern)) for pin in pins if applies(pin)],
-        _related(pages),
-    )
-    moments = [moment for rules in (pushes, pins) for rule in rules for moment in (rule.starts, rule.ends)]
-    return rules, min((moment.timestamp() for moment in moments if moment and moment > now), default=inf)
+    @classmethod
+    def read(cls, model_version: int) -> Self:
+        now, alias = timezone.now(), database()
+        gone = Q(version__gt=model_version) & ~Q(status=Status.PUBLIC)
+        hidden = Page.objects.using(alias).filter(gone | Q(withdrawn=True))
+        pushes = Push.objects.using(alias).filter(page__status=Status.PUBLIC)
+        pins = Pin.objects.using(alias).filter(page__status=Status.PUBLIC).order_by("pk")
+        moments = [
+            moment for rules in (pushes, pins) for rule in rules for moment in (rule.starts, rule.ends)
+        ]
+        return cls(
+            hidden=list(hidden.values_list("pk", flat=True)),
+            blocks=list(Block.objects.using(alias).values_list("pattern", flat=True)),
+            pushes=[(push.page_id, push.strength) for push in pushes if push.is_active(now)],
+            pins=[(pin.page_id, pin.pattern) for pin in pins if pin.is_active(now)],
+            related=list(Related.objects.using(alias).order_by("pk").values_list("page", "target")),
+            lapse=min((moment.timestamp() for moment in moments if moment and moment > now), default=inf),
+        )
 
-
-def _blocked(loaded: Loaded) -> Bools:
-    gone = Q(version__gt=loaded.build.version) & ~Q(status=Status.PUBLIC)
-    hidden = Page.objects.using(database()).filter(gone | Q(withdrawn=True)).values_list("pk", flat=True)
-    blocked = np.isin(loaded.model.pages.ids, list(hidden))
-    for pattern in Block.objects.using(database()).values_list("pattern", flat=True):
-        blocked |= loaded.matching(pattern)
-    return blocked
-
-
-def _related(pages: Pages) -> dict[int, list[int]]:
-    related = defaultdict(list)
-    for pair in Related.objects.using(database()).order_by("pk").values_list("page", "target"):
-        page, target = pages.indexes_of(pair)
-        if NOWHERE not in (page, target):
-            related[page].append(target)
-    return dict(related)
+    def applied_to(self, pages: Pages, matching: Callable[[str], Bools]) -> Rules:
+        """`matching` gives the pages that match a pattern."""
+        blocked = np.isin(pages.ids, self.hidden)
+        for pattern in self.blocks:
+            blocked |= matching(pattern)
+        pushes = {pages.index_of(page_id): strength for page_id, strength in self.pushes}
+        pushes.pop(NOWHERE, None)
+        pins = [(pages.index_of(page_id), matching(pattern)) for page_id, pattern in self.pins]
+        related = defaultdict(list)
+        for page, target in map(pages.indexes_of, self.related):
+            if NOWHERE not in (page, target):
+                related[page].append(target)
+        return Rules(blocked, pushes, [pin for pin in pins if pin[0] != NOWHERE], dict(related))

@@ -1,1 +1,1 @@
-"""Who counts as a visitor, the trail they carry, and the recording of their views."""
+"""Who counts as a visitor, and the trail that they carry."""

@@ -2,16 +2,16 @@
 
 import time
 
-from recommender_app.signing import seal, unseal
+from recommender_app.signing import signer, verified
 
 COOKIE = "kijkook_preview"
 SECONDS = 7 * 86_400
-PURPOSE = "preview 1"
+PURPOSE = "preview"
 
 
 def new_preview_pass() -> str:
-    return seal(PURPOSE, b"%d" % (time.time() + SECONDS))
+    return signer(PURPOSE).sign(str(int(time.time()) + SECONDS))
 
 
 def is_preview_pass(token: str) -> bool:
-    return bool(token) and int(unseal(PURPOSE, token) or 0) > time.time()
+    return int(verified(PURPOSE, token) or 0) > time.time()

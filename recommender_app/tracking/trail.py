@@ -1,93 +1,88 @@
-"""The session's last steps, which the visitor carries in a signed cookie."""
+"""The session's last steps, which the visitor carries as signed text."""
 
 from collections.abc import Sequence
-from itertools import starmap
-from operator import itemgetter
-from struct import Struct
 from typing import NamedTuple
 
-from recommender_app.engine.model import LONGEST_TRAIL, MOST_TIPS, SESSION_GAP
-from recommender_app.signing import seal, unseal
+from recommender_app.engine.model import LONGEST_TRAIL, SESSION_GAP
+from recommender_app.signing import signer, verified
 
-COOKIE = "kijkook"
-# With its signature, in base64 and with its attributes, the cookie then stays under 1 KB.
-MOST_BYTES = 620
-PURPOSE = "trail 1"  # a new layout needs a new purpose, so that old cookies start a new session
-# The session, when it was last seen, how many numbers a step has, and how many pages were handed in.
-HEAD = Struct("<QIBB")
-HANDED = Struct("<IB")  # a page id, and how many views ago
+PURPOSE = "trail 2"  # a new layout needs a new purpose, so that old cookies start a new session
+LONGEST_TEXT = 820  # with its name, signature and attributes, the cookie then stays under 1 KB
 MOST_HANDED = 8
-OLDEST_HANDED = 10
+OLDEST_HANDED = 10  # in views
 
-# A page id, the time in seconds, enough of the view's key to know a second report of it, and the page ids of
-# the tips shown, padded with zeros. Plain tuples of one length unpack several times as fast as named ones.
-Step = tuple[int, ...]
-PAGE, TIME, TAG, SHOWN = range(4)
-LAYOUTS = [Struct(f"<{numbers}I") for numbers in range(SHOWN + MOST_TIPS + 1)]
+Handed = Sequence[tuple[int, int]]  # the id of a page that the site handed in, and how many views ago
+
+
+class Step(NamedTuple):
+    page: int  # its id
+    time: int = 0  # in seconds since the session began
+    tag: str = ""  # enough of the view's key to recognise it when it is sent again
+    shown: str = ""  # the ids of the tips, as `join_ids` writes them; seldom read, so kept as text
 
 
 class Carried(NamedTuple):
     session: int
     steps: list[Step]
-    handed: Sequence[tuple[int, int]] = ()
+    handed: Handed = ()
+    began: int = 0  # in seconds since 1970
 
 
-def step_of(page_id: int, time: int = 0, view_key: int = 0, shown: Sequence[int] = ()) -> Step:
-    return (page_id, time, view_key & 0xFFFF_FFFF, *shown)
+def tag_of(view_key: int) -> str:
+    return f"{view_key:x}"[-6:]
 
 
-def column(steps: Sequence[Step], field: int) -> list[int]:
-    return list(map(itemgetter(field), steps))
+def join_ids(ids: Sequence[int]) -> str:
+    return ".".join(map(str, ids))
+
+
+def split_ids(text: str) -> list[int]:
+    return list(map(int, text.split("."))) if text else []
 
 
 def pack(carried: Carried, now: float) -> str:
-    """Leaves out the oldest steps where they do not fit."""
-    session, steps, handed = carried
-    widths = set(map(len, steps))
-    width = max(widths, default=SHOWN)
-    if len(widths) > 1:
-        steps = [step + (0,) * (width - len(step)) for step in steps]
-    head = HEAD.pack(session, int(now), width, len(handed)) + b"".join(starmap(HANDED.pack, handed))
-    room = min((MOST_BYTES - len(head)) // LAYOUTS[width].size, LONGEST_TRAIL)
-    return seal(PURPOSE, head + b"".join(starmap(LAYOUTS[width].pack, steps[-room:])))
+    """Leaves out the oldest steps where they do not fit. The separators need no quoting in a cookie."""
+    handed = join_ids([number for pair in carried.handed for number in pair])
+    head = f"{carried.session}|{carried.began}|{int(now)}|{handed}"
+    steps = [f"{page}~{time}~{tag}~{shown}" for page, time, tag, shown in carried.steps[-LONGEST_TRAIL:]]
+    while len(text := "|".join([head, *steps])) > LONGEST_TEXT:
+        del steps[0]
+    return signer(PURPOSE).sign(text)
 
 
 def unpack(token: str, now: float) -> Carried | None:
     """None if the token is not ours, or its session has ended."""
-    data = unseal(PURPOSE, token) if token else None
-    if not data:
+    if not (text := verified(PURPOSE, token)):
         return None
-    session, seen, width, handed = HEAD.unpack_from(data)
-    if now - seen > SESSION_GAP:
+    session, began, last_seen, handed, *packed = text.split("|")
+    if now - int(last_seen) > SESSION_GAP:
         return None
-    start = HEAD.size + handed * HANDED.size
-    steps = list(LAYOUTS[width].iter_unpack(data[start:]))
-    return Carried(session, steps, list(HANDED.iter_unpack(data[HEAD.size : start])) if handed else ())
+    fields = (step.split("~") for step in packed)
+    steps = [Step(int(page), int(time), tag, shown) for page, time, tag, shown in fields]
+    numbers = split_ids(handed)
+    return Carried(int(session), steps, list(zip(numbers[::2], numbers[1::2], strict=True)), int(began))
 
 
-def with_handed(handed: Sequence[tuple[int, int]], page_ids: Sequence[int]) -> Sequence[tuple[int, int]]:
+def with_handed(handed: Handed, page_ids: Sequence[int]) -> Handed:
     older = [(page_id, age) for page_id, age in handed if page_id not in page_ids]
     return [*((page_id, 0) for page_id in page_ids), *older][:MOST_HANDED]
 
 
-def one_view_later(handed: Sequence[tuple[int, int]]) -> Sequence[tuple[int, int]]:
+def one_view_later(handed: Handed) -> Handed:
     return [(page_id, age + 1) for page_id, age in handed if age < OLDEST_HANDED]
 
 
-def around(steps: list[Step], step: Step) -> tuple[list[Step], list[Step]]:
-    """The steps before and after this one. There are later ones only if it was reported before."""
-    tags = column(steps, TAG)
-    if step[TAG] not in tags:
-        return steps, []
-    place = tags.index(step[TAG])
-    return steps[:place], steps[place + 1 :]
+def place_of(steps: Sequence[Step], tag: str) -> int:
+    """Where the view with this tag stands: after the last step, unless it was sent before."""
+    tags = [step.tag for step in steps]
+    return tags.index(tag) if tag in tags else len(steps)
 
 
 def led_here(steps: Sequence[Step], referrer_id: int | None, page_id: int) -> bool:
     """Whether the referrer showed this page as a tip that the visitor has not followed since."""
     for step in reversed(steps):
-        if step[PAGE] == page_id:
+        if step.page == page_id:
             return False
-        if step[PAGE] == referrer_id:
-            return page_id in step[SHOWN:]
+        if step.page == referrer_id:
+            return page_id in split_ids(step.shown)
     return False

@@ -85,7 +85,7 @@ def test_push_starts_and_ends_on_time_without_anything_being_saved(new, monkeypa
         later = now + timedelta(minutes=minutes)
         monkeypatch.setattr(timezone, "now", lambda later=later: later)
         monkeypatch.setattr(time, "time", later.timestamp)
-        worker().live.refresh()
+        worker().live.read_database()
         assert ("/new/" in urls()) == is_pushed
 
 

@@ -40,13 +40,11 @@ def test_trail_makes_tips_personal_and_a_click_counts(sync, django_assert_num_qu
     assert len({view.session for view in live_views()}) == 1
 
 
-def test_replayed_token_counts_once_however_it_is_spelled(sync):
+def test_replayed_view_counts_once_however_its_address_is_spelled(sync):
     trail = report("/h/", id="first").json()["trail"]
     report("/h/", id="first")
-    for number, (token, url) in enumerate(
-        [(trail, "/a/"), (trail, "/a/?utm_source=x"), (f"!!!!{trail}", "/a/")]
-    ):
-        assert report(url, referrer="/h/", trail=token, id=str(number)).json()["recorded"]
+    for number, url in enumerate(["/a/", "/a/?utm_source=x", "/%61/"]):
+        assert report(url, referrer="/h/", trail=trail, id=str(number)).json()["recorded"]
     sync()
     assert sorted(view.page.path for view in live_views()) == ["/a/", "/h/"]
 

@@ -1,6 +1,3 @@
-import os
-import stat
-import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -12,7 +9,6 @@ from recommender_app import recommend
 from recommender_app.jobs import prune
 from recommender_app.jobs.rebuild import shards
 from recommender_app.models import Blob, Build, State, View, blobs
-from recommender_app.models.blobs import Chunk
 from recommender_app.store import builds
 from tests.helpers import RANKED_SESSIONS, run, write_sessions
 from tests.host.urls import PAGES
@@ -54,34 +50,6 @@ def test_only_the_last_models_are_kept(learned):
     for _ in range(4):
         run("recommender_rebuild")
     assert Build.objects.count() == builds.BUILDS_KEPT
-
-
-def test_model_file_is_private_and_named_by_its_content(learned, tmp_path):
-    recommend(["/a/"])
-    [path] = tmp_path.glob("*/*.model")
-    assert path.stem == State.read().live.blob.digest
-    assert (stat.S_IMODE(path.stat().st_mode), stat.S_IMODE(path.parent.stat().st_mode)) == (0o600, 0o700)
-    path.parent.chmod(0o777)
-    with pytest.raises(PermissionError):
-        builds.load(State.read().live)
-
-
-def test_old_model_files_go_by_the_folders_own_clock(learned, tmp_path, monkeypatch):
-    live = State.read().live
-    builds.load(live)
-    [path] = tmp_path.glob("*/*.model")
-    os.utime(path.rename(path.with_stem("old")), (0, 0))
-    path.with_stem("recent").touch()
-    tomorrow = time.time() + 86_400
-    monkeypatch.setattr(time, "time", lambda: tomorrow)
-    builds.load(live)
-    assert {file.stem for file in path.parent.iterdir()} == {path.stem, "recent"}
-
-
-def test_damaged_model_is_refused(learned):
-    Chunk.objects.update(data=b"damaged")
-    with pytest.raises(ValueError, match="damaged"):
-        builds.load(State.read().live)
 
 
 def test_rebuild_of_an_empty_catalogue_says_to_crawl(db):

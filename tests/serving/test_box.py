@@ -4,8 +4,6 @@ from django.utils import translation
 
 from recommender_app import Tip, recommend, restore, withdraw
 from recommender_app.engine.strategies import Pick
-from recommender_app.runtime.worker import worker
-from recommender_app.serving.box import DEFAULT_TEMPLATE, Box
 from tests.helpers import RANKED_SESSIONS, Visitor, live_views, report_for, tips_in
 from tests.host.urls import PAGES
 
@@ -33,7 +31,7 @@ def test_heading_follows_the_language(sync, tag):
 def test_personal_box_has_the_tags_options_and_language(sync, tag):
     with translation.override("nl"):
         page = tag("count=2")
-    [box] = Visitor().report(report_for(page, "/h/")).json()["boxes"]
+    [box] = Visitor().report(report_for(page, "/h/", shown=[""])).json()["boxes"]
     assert "kijk ook bij" in box
     assert tips_in(box) == ["/a/", "/b/"]
 
@@ -111,13 +109,3 @@ def test_tips_stay_on_their_site(learn, configure):
     learn(["/a/", "/b/", "https://two.example/a/", "https://two.example/c/"])
     assert [tip.url for tip in recommend(["/a/"])] == ["/b/"]
     assert [tip.url for tip in recommend(["https://two.example/a/"])] == ["/c/"]
-
-
-@pytest.mark.parametrize("heading", [None, "", "100% <b>"])
-def test_shortcut_for_the_stock_template_gives_what_the_template_does(learn, settings, heading):
-    learn([{"url": f"/{n}%20'/", "title": f"%s <{n}> & 'x' \"y\""} for n in range(5)])
-    box, picks = Box(3, heading, DEFAULT_TEMPLATE, "nl"), [Pick(page, "why") for page in range(3)]
-    worker().sync()
-    short = box.render(worker().live.snapshot, picks)
-    settings.DEBUG = True
-    assert short == box.render(worker().live.snapshot, picks)

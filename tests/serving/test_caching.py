@@ -121,7 +121,7 @@ def test_flat_page_has_a_box_and_is_not_taken_for_gone(delivery, sync, settings,
     ]
     FlatPage.objects.create(url="/flat/", title="Flat").sites.add(1)
     suspects = []
-    monkeypatch.setattr(worker().watch, "suspect", suspects.append)
+    monkeypatch.setattr(worker().rechecks, "suspect", suspects.append)
     assert Visitor().open("/flat/") == ["/a/", "/b/", "/c/"]
     assert not suspects
 

@@ -15,6 +15,7 @@ from recommender_app.catalogue.addresses import parse
 from recommender_app.middleware import RecommenderMiddleware
 from recommender_app.models import Fault, Page, Status
 from recommender_app.runtime.worker import worker
+from recommender_app.store.folder import private_folder
 from recommender_app.testing import recommender_enabled
 from tests.helpers import BROWSER, ENDPOINT, RANKED_SESSIONS, Visitor, live_views, report_for, run, tips_in
 from tests.host.urls import PAGES
@@ -114,7 +115,7 @@ def test_under_a_test_runner_nothing_starts_or_is_recorded(delivery, learn, djan
     learn(PAGES, RANKED_SESSIONS)
     with django_assert_num_queries(0):
         assert Visitor().open("/a/") == []
-    assert not worker().recorder
+    assert not list(private_folder().glob("views-*"))
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("kijkook")]
 
 

@@ -1,35 +1,40 @@
 import random
 
 import pytest
+from django.http import HttpResponse
 
-from recommender_app.engine.model import LONGEST_TRAIL
-from recommender_app.tracking.trail import MOST_HANDED, MOST_TIPS, Carried, pack, step_of, unpack
+from recommender_app.engine.model import LONGEST_TRAIL, MOST_TIPS
+from recommender_app.tracking.cookie import set_trail_cookie
+from recommender_app.tracking.trail import MOST_HANDED, Carried, Step, join_ids, pack, tag_of, unpack
 
 
-def random_trail(dice, steps, tips):
-    def number():
-        return dice.randrange(2**31)
+def random_trail(dice, steps, tips, ids=2**31):
+    def step():
+        shown = join_ids([dice.randrange(ids) for _ in range(tips)])
+        return Step(dice.randrange(ids), dice.randrange(5000), tag_of(dice.randrange(2**63)), shown)
 
-    shown = [[number() for _ in range(tips)] for _ in range(steps)]
-    return dice.randrange(2**63), [step_of(number(), 5000, number(), tips) for tips in shown]
+    return dice.randrange(2**63), [step() for _ in range(steps)]
 
 
 @pytest.mark.parametrize("tips", range(MOST_TIPS + 1))
-def test_newest_steps_come_back_from_a_small_cookie(tips):
-    dice = random.Random(tips)
+def test_newest_steps_come_back_from_a_small_cookie(tips, rf):
+    dice, response, now = random.Random(tips), HttpResponse(), 2 * 10**9
     for length in range(1, 30):
         session, steps = random_trail(dice, length, tips)
         handed = [(dice.randrange(2**31), age) for age in range(MOST_HANDED)]
-        token = pack(Carried(session, steps, handed), 5000)
-        carried = unpack(token, 5000)
-        assert carried == (session, steps[-len(carried.steps) :], handed)
-        assert len(token) < 870
-        assert len(carried.steps) == min(length, LONGEST_TRAIL) or tips > 4
+        token = pack(Carried(session, steps, handed, now - 5000), now)
+        carried = unpack(token, now)
+        assert carried == (session, steps[-len(carried.steps) :], handed, now - 5000)
+        set_trail_cookie(rf.get("/", secure=True), response, token, "/recommender/view/")
+        header = response.cookies.output(header="")
+        assert token in header
+        assert len(header) < 1024
 
 
-def test_boxes_of_several_sizes_are_padded():
-    token = pack(Carried(1, [step_of(5, 5000, 1, [7]), step_of(6, 5000, 2, [8, 9])]), 5000)
-    assert unpack(token, 5000).steps == [(5, 5000, 1, 7, 0), (6, 5000, 2, 8, 9)]
+def test_large_site_keeps_a_whole_trail_of_default_boxes():
+    session, steps = random_trail(random.Random(0), 30, 3, ids=150_000)
+    token = pack(Carried(session, steps, began=2 * 10**9), 2 * 10**9)
+    assert unpack(token, 2 * 10**9).steps == steps[-LONGEST_TRAIL:]
 
 
 def test_any_change_or_cut_is_refused():

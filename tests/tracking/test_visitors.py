@@ -3,10 +3,11 @@ import time
 import pytest
 from django.apps import apps
 
-from recommender_app.models import Fault, Page
+from recommender_app.models import Page
+from recommender_app.runtime.recording import store_views
 from recommender_app.runtime.worker import worker
-from recommender_app.tracking import recorder
-from recommender_app.tracking.trail import COOKIE, TIME, column, unpack
+from recommender_app.tracking.cookie import COOKIE
+from recommender_app.tracking.trail import unpack
 from tests.helpers import BROWSER, GOOGLEBOT, Visitor, live_views, report_for, tips_in
 
 IMPERSONAL = ["/a/", "/b/", "/c/"]
@@ -21,6 +22,12 @@ def everything_stored():
             for row in m.objects.values_list()
         ]
     )
+
+
+def taken_views():
+    """Those that wait, so that a test can store them in the order in which two hosts might."""
+    with worker().views.taking(10**6) as entries:
+        return entries
 
 
 def test_view_holds_its_session_page_tips_and_click(delivery, sync):
@@ -171,31 +178,32 @@ def test_report_sent_twice_is_one_view(sync, cookie_arrived):
 @pytest.mark.parametrize("kept", [False, True])
 @pytest.mark.parametrize("writing_order", [(0, 1), (1, 0)])
 def test_later_report_to_another_worker_leaves_the_view_in_its_place(sync, monkeypatch, kept, writing_order):
-    visitor, start, recorders = Visitor(), int(time.time()), [worker().recorder, recorder.Recorder()]
+    visitor, start = Visitor(), int(time.time())
     monkeypatch.setattr(time, "time", lambda: start)
     visitor.open("/h/")
     first_report = visitor.last_report
     monkeypatch.setattr(time, "time", lambda: start + 1)
     visitor.open("/a/", referrer="/h/")
     monkeypatch.setattr(time, "time", lambda: start + 2)
-    worker().recorder = recorders[1]
+    batches = [taken_views()]
     visitor.report(first_report | {"kept": kept})
+    batches.append(taken_views())
     for number in writing_order:
-        recorders[number].flush()
+        store_views(batches[number])
     assert [(view.page.path, view.time / 1000 - start) for view in live_views()] == [("/h/", 0), ("/a/", 1)]
-    assert column(unpack(visitor.cookies[COOKIE].value, start).steps, TIME) == [start, start + 1]
+    assert [step.time for step in unpack(visitor.cookies[COOKIE].value, start).steps] == [0, 1]
 
 
 def test_click_outlasts_a_correction_that_lacks_its_trail_and_is_written_first(sync):
-    visitor, first_recorder = Visitor(), worker().recorder
+    visitor = Visitor()
     visitor.open("/h/")
-    report = report_for(visitor.get("/a/").text, "/a/", referrer="/h/")
+    report = report_for(visitor.get("/a/").text, "/a/", referrer="/h/", shown=[""])
     session = visitor.report(report).json()["session"]
     time.sleep(0.002)  # times are in milliseconds
-    worker().recorder = recorder.Recorder()
+    first_views = taken_views()
     Visitor().report(report | {"kept": True, "session": session})
     sync()
-    first_recorder.flush()
+    store_views(first_views)
     assert [(view.page.path, view.clicked) for view in live_views()] == [("/h/", False), ("/a/", True)]
 
 
@@ -231,18 +239,27 @@ def test_private_page_is_never_a_tip_and_in_no_table(delivery, sync, learn, url)
     assert url.split("/")[-2] not in everything_stored()
 
 
-def test_overflow_is_counted(delivery, sync, monkeypatch):
-    monkeypatch.setattr(recorder, "CAPACITY", 2)
-    for _ in range(5):
-        assert Visitor().open("/h/") == IMPERSONAL
+def test_trail_and_cached_box_outlast_a_rotation_of_the_secret_key(delivery, sync, settings):
+    visitor = Visitor()
+    visitor.open("/a/")
+    Visitor(GOOGLEBOT).open("/cached/")
+    settings.SECRET_KEY_FALLBACKS, settings.SECRET_KEY = [settings.SECRET_KEY], "another"
+    assert visitor.open("/cached/") == ["/b/", "/c/", "/d/"]
     sync()
-    assert len(live_views()) == 2
-    assert Fault.objects.get(activity="buffering views").count == 3
+    assert len({view.session for view in live_views()}) == 1
+
+
+def test_landing_page_keeps_the_box_that_it_has(sync):
+    visitor = Visitor()
+    assert visitor.report(report_for(visitor.get("/h/").text, "/h/")).json() == {}
+    visitor.open("/a/", referrer="/h/")
+    sync()
+    assert [view.clicked for view in live_views()] == [False, True]
 
 
 def test_correction_finds_its_view_after_another_tab_replaced_the_cookie(sync):
     tab, other_tab = Visitor(), Visitor()
-    report = report_for(tab.get("/h/").text, "/h/")
+    report = report_for(tab.get("/h/").text, "/h/", shown=[""])
     answer = tab.report(report).json()
     other_tab.open("/g/")
     other_tab.report(report | {"kept": True, "session": answer["session"]})
