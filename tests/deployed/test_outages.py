@@ -21,8 +21,8 @@ def test_database_restarts(host):
     host.serve()
     with visitors(host) as load:
         with host.postgres.stopped():
-            eventually(lambda: load.last_box == [])  # the rules are too old to be trusted
-            load.goes_on()
+            load.goes_on(6)  # past the time for which rules are trusted
+            assert load.last_box == []
         eventually(lambda: load.last_box == TOP)
     eventually(lambda: "storing views" in host.faults())
     load.assert_all_stored()
