@@ -10,7 +10,6 @@ from recommender_app.engine.model import LONGEST_TRAIL
 from recommender_app.engine.strategies.blend import features
 from recommender_app.engine.strategies.blend.tables import Tables, context_key
 
-FROM_PREVIOUS = 16  # the previous page proposes too, or a side step would end the visitor's topic
 SPARE_ROW = 0
 
 
@@ -41,12 +40,8 @@ class Step(NamedTuple):
         return self.likenesses[row] if row < len(self.likenesses) else 0
 
 
-class Listed(NamedTuple):
-    """What one page, or one pair of pages, says about others."""
-
-    part: str
-    pages: Ints
-    evidence: Floats
+# What one page, or one pair of pages, says: the part of the evidence, the pages, and a row for each of them.
+Listed = tuple[str, Ints, Floats]
 
 
 def gather(
@@ -55,18 +50,18 @@ def gather(
     """No candidate is blocked, linked or on the trail. The `extra` pages are proposed too."""
     recent = trail[-LONGEST_TRAIL:]
     current, earlier = recent[-1], _earlier(recent)
-    lists = [Listed("current", tables.ahead.pages[current], tables.ahead.values[current])]
+    lists: list[Listed] = [("current", tables.ahead.pages[current], tables.ahead.values[current])]
     lists += _contexts(tables, current, earlier)
     proposed = set(extra)
-    for listed in lists:
-        proposed.update(listed.pages.tolist())
-    if earlier:
-        proposed.update(tables.around.pages[earlier[0], :FROM_PREVIOUS].tolist())
+    for _, pages, _ in lists:
+        proposed.update(pages.tolist())
+    if earlier:  # or a side step would end the visitor's topic
+        proposed.update(tables.closest[earlier[0]].tolist())
     proposed.difference_update(trail, linked.tolist())
     candidates = _unblocked(proposed, unblocked)
 
     for part, page in zip(features.EARLIER, earlier, strict=False):
-        lists.append(Listed(part, tables.around.pages[page], tables.around.values[page]))
+        lists.append((part, tables.around.pages[page], tables.around.values[page]))
     likenesses = tables.vectors.take([current, *earlier], 0).dot(tables.vectors.take(candidates.pages, 0).T)
     return candidates, _evidence(Step(tables, recent, candidates, likenesses), lists)
 
@@ -82,7 +77,7 @@ def _contexts(tables: Tables, current: int, earlier: list[int]) -> list[Listed]:
         key = context_key(step, page, current, len(tables.pages))
         row = keys.searchsorted(key)
         if row < len(keys) and keys.item(row) == key:
-            found.append(Listed(f"with_{features.EARLIER[step]}", contexts.pages[row], contexts.values[row]))
+            found.append((f"with_{features.EARLIER[step]}", contexts.pages[row], contexts.values[row]))
     return found
 
 
@@ -98,7 +93,7 @@ def _evidence(step: Step, lists: list[Listed]) -> Floats:
     tables, candidates, columns = step.tables, step.candidates, step.tables.columns
     evidence = np.zeros((len(candidates.pages), len(columns.names)), np.float32)
     # One search for all lists is quicker than one for each.
-    rows, start = candidates.rows_of(np.concatenate([listed.pages for listed in lists])), 0
+    rows, start = candidates.rows_of(np.concatenate([pages for _, pages, _ in lists])), 0
     for part, pages, values in lists:
         evidence[rows[start : start + len(pages)], columns.parts[part]] = values
         start += len(pages)

@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from recommender_app.engine.arrays import Floats, Ints
-from recommender_app.engine.model import LONGEST_TRAIL
 from recommender_app.engine.strategies.base import Why
 
 if TYPE_CHECKING:
@@ -29,7 +28,8 @@ if TYPE_CHECKING:
 
 EARLIER = ("previous", "before", "first")  # the pages of the trail that speak, besides the current one
 OVERALL = "overall"
-FADING = 0.85 ** np.arange(LONGEST_TRAIL, dtype=np.float32)[:, None]  # with each step back
+CLOSENESS_STEPS = 10  # each costs a request a look-up, and an older page would count for under a fifth
+FADING = 0.85 ** np.arange(CLOSENESS_STEPS, dtype=np.float32)[:, None]  # with each step back
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,8 @@ PAGE: dict[str, Callable[[Rates], Floats | Ints]] = {
 
 
 def closeness(step: Step) -> Floats | float:
-    """How strongly all the earlier pages of the trail point at each candidate."""
-    back, close = step.trail[-2::-1], step.tables.close
+    """How strongly the earlier pages of the trail together point at each candidate."""
+    back, close = step.trail[-2::-1][:CLOSENESS_STEPS], step.tables.close
     if not back:
         return 0
     rows = step.candidates.rows_of(close.pages.take(back, 0).ravel())

@@ -17,6 +17,7 @@ from recommender_app.engine.strategies.blend.tables import Columns, Lists, Table
 
 LIST_WIDTH = 48
 CLOSE_WIDTH = 32
+CLOSEST_WIDTH = 16
 CONTEXT_WIDTH = 16
 OVERLAP_WIDTH = 15
 MOST_CONTEXTS = 200_000
@@ -33,15 +34,22 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Tables:
         for part in ("current", "previous")
     )
     close = Lists(np.zeros((size, CLOSE_WIDTH), np.int32), np.zeros((size, CLOSE_WIDTH), np.float32))
+    closest = np.zeros((size, CLOSEST_WIDTH), np.int32)
     for block in _blocks(pages):
-        ahead.pages[block], around.pages[block], on_ahead, on_around = _page_lists(rates, block)
-        ahead.values[block] = _logarithms(on_ahead[name] for name in names["current"])
-        around.values[block] = _logarithms(on_around[name] for name in names["previous"])
-        close.pages[block] = around.pages[block, :CLOSE_WIDTH]
-        close.values[block] = on_around[features.OVERALL][:, :CLOSE_WIDTH]
+        by_name = {name: pair.rate(rates, block) for name, pair in features.PAIR.items()}
+        overall = _in_group(_overall(by_name, rates, block), block, rates.content)
+        ahead.pages[block] = _listed(_unlinked(overall, block, rates.content), LIST_WIDTH, block)
+        nearest = strongest(overall, LIST_WIDTH, block)
+        around.pages[block], closest[block] = np.sort(nearest), nearest[:, :CLOSEST_WIDTH]
+        close.pages[block] = np.sort(nearest[:, :CLOSE_WIDTH])
+        close.values[block] = values_at(overall, close.pages[block]) * features.Pair.scale
+        values = _pair_values(by_name, overall, np.hstack([ahead.pages[block], around.pages[block]]))
+        ahead.values[block] = _logarithms(values[name][:, :LIST_WIDTH] for name in names["current"])
+        around.values[block] = _logarithms(values[name][:, LIST_WIDTH:] for name in names["previous"])
     keys, contexts = _context_lists(recent, rates.content)
     of_pages = _logarithms(feature(rates) for feature in features.PAGE.values())
-    return Tables(Columns.defined(), ahead, around, close, keys, contexts, of_pages, rates.content.vectors)
+    columns, vectors = Columns.defined(), rates.content.vectors
+    return Tables(columns, ahead, around, close, closest, keys, contexts, of_pages, vectors)
 
 
 def overlap_lists(rates: Rates) -> Lists:
@@ -50,24 +58,24 @@ def overlap_lists(rates: Rates) -> Lists:
     for block in _blocks(np.arange(len(rates.weight))):
         both, share = rates.overlap(block)
         # The pages that lose most and are likeliest to be candidates.
-        pages = strongest(both.multiply(share), OVERLAP_WIDTH, block)
+        pages = _listed(both.multiply(share), OVERLAP_WIDTH, block)
         parts.append((pages, -np.log1p(-SPREAD * np.minimum(values_at(share, pages), 1))))
     return Lists(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _page_lists(rates: Rates, pages: Ints) -> tuple[Ints, Ints, dict[str, Floats], dict[str, Floats]]:
-    """The pages ahead of each of these and those around it, and each PAIR feature's values on both."""
-    content = rates.content
-    by_name = {name: pair.rate(rates, pages) for name, pair in features.PAIR.items()}
-    overall = _in_group(_overall(by_name, rates, pages), pages, content)
-    # Pages from a menu come last, for boxes that nothing else can fill.
-    unlinked = overall - overall.multiply(content.links[pages] + content.menus[pages] * np.float32(0.9999))
-    ahead, around = strongest(unlinked, LIST_WIDTH, pages), strongest(overall, LIST_WIDTH, pages)
-    both = np.hstack([ahead, around])
-    values = {name: values_at(rate, both) * features.PAIR[name].scale for name, rate in by_name.items()}
-    values[features.OVERALL] = values_at(overall, both) * features.Pair.scale
-    on_ahead = {name: value[:, :LIST_WIDTH] for name, value in values.items()}
-    return ahead, around, on_ahead, {name: value[:, LIST_WIDTH:] for name, value in values.items()}
+def _listed(matrix: csr_array, width: int, padding: Ints) -> Ints:
+    """Each row's strongest pages. A request finds them among its candidates sooner in ascending order."""
+    return np.sort(strongest(matrix, width, padding))
+
+
+def _unlinked(overall: csr_array, pages: Ints, content: Content) -> csr_array:
+    """Pages from a menu come last, for boxes that nothing else can fill."""
+    return overall - overall.multiply(content.links[pages] + content.menus[pages] * np.float32(0.9999))
+
+
+def _pair_values(by_name: dict[str, csr_array], overall: csr_array, listed: Ints) -> dict[str, Floats]:
+    values = {name: values_at(rate, listed) * features.PAIR[name].scale for name, rate in by_name.items()}
+    return values | {features.OVERALL: values_at(overall, listed) * features.Pair.scale}
 
 
 def _overall(by_name: dict[str, csr_array], rates: Rates, pages: Ints) -> csr_array:
@@ -119,7 +127,7 @@ def _context_lists(sessions: Sessions, content: Content) -> tuple[Ints, Lists]:
     current = kept // (3 * size)
     if later.nnz and content.links.nnz:
         later = only(later, content.links[current[row_numbers(later.indptr)], later.indices] == 0)
-    columns = strongest(later, CONTEXT_WIDTH, current)
+    columns = _listed(later, CONTEXT_WIDTH, current)
     counts = values_at(later, columns) / NEAREST_WEIGHT
     evidence = _logarithms(feature(counts, seen) for feature in features.CONTEXT.values())
     return kept, Lists(columns, evidence.astype(STORED))

@@ -14,7 +14,7 @@ from recommender_app.engine.strategies.blend import features
 
 @dataclass(frozen=True)
 class Lists:
-    """In each row a fixed number of pages, strongest first, padded with the row's own page."""
+    """In each row a fixed number of pages, padded with the row's own page."""
 
     pages: Ints
     values: NDArray[Any]  # for each of those pages a number, or a row of evidence
@@ -70,7 +70,8 @@ class Tables:
     columns: Columns
     ahead: Lists  # by page: its candidates, for when it is the current page
     around: Lists  # by page: the pages nearest to it, linked or not, for when it is earlier in the trail
-    close: Lists  # the first of `around`, with their overall rate
+    close: Lists  # the strongest of `around`, with their overall rate
+    closest: Ints  # fewer still: the candidates that a page proposes when it is the previous one
     context_keys: Ints  # ascending; each stands for the current page and one earlier page
     contexts: Lists  # in the order of those keys
     pages: Floats  # a row of the PAGE features for each page
