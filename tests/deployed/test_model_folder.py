@@ -10,7 +10,8 @@ import pytest
 
 from tests.deployed.host import TOP, children_of, eventually
 from tests.deployed.load import visitors
-from tests.host.urls import LETTERS
+from tests.helpers import write_pages
+from tests.host.urls import LETTERS, PAGES
 
 pytestmark = pytest.mark.services
 NO_SPACE = "No space left|is full"
@@ -58,19 +59,35 @@ def assert_update_prunes(host, cause):
     assert host.sql(expired) == [(0,)]
 
 
-def test_folder_is_full_at_the_start(host, small_disk):
+def test_model_does_not_fit(host, small_disk):
     def attempts():
         return host.sql("SELECT total(count) FROM recommender_app_fault WHERE activity LIKE '%model'")[0][0]
 
+    more = [f"/{number}-{'long' * 50}/" for number in range(200)]  # for a model of about a megabyte
+    host.manage("recommender_import", "--pages", write_pages(host.folder / "more.jsonl", [*PAGES, *more]))
+    host.manage("recommender_rebuild")
+    for path in host.model_files():
+        path.unlink()
+    ballast = fill(small_disk)
+    os.truncate(ballast, ballast.stat().st_size - 200_000)  # room for the rules and the views
+    host.serve()
+    with visitors(host) as load:
+        before = eventually(attempts)
+        load.goes_on(8)
+        assert attempts() - before <= 4  # not every second
+        assert is_named(host, NO_SPACE)
+        assert host.views()
+        ballast.unlink()
+        eventually(lambda: load.last_box == TOP, 60)
+    load.assert_all_stored()
+
+
+def test_folder_is_full_at_the_start(host, small_disk):
     ballast = fill(small_disk)
     host.serve()
     workers = host.reach_workers(2)
     with visitors(host) as load:
-        eventually(lambda: is_named(host, NO_SPACE))
-        before = eventually(attempts)
-        load.goes_on(8)
-        assert attempts() - before <= 4  # not every second
-        assert host.views()
+        eventually(lambda: is_named(host, NO_SPACE) and host.views())
         ballast.unlink()
         eventually(lambda: load.last_box == TOP, 60)
     assert set(children_of(host.server)) == workers

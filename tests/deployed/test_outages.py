@@ -1,7 +1,10 @@
 """Visitors keep coming while the database, or another service, is out of order."""
 
+import os
+import signal
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -92,7 +95,7 @@ def test_views_table_is_locked_while_workers_are_recycled(host, workers):
     load.assert_all_stored()
 
 
-def test_redis_stops_and_the_celery_worker_is_killed_mid_rebuild(host):
+def test_redis_stops_and_a_rebuild_is_killed_with_its_celery_worker(host):
     host.serve()
     worker = host.start_celery()
     with visitors(host) as load, host.locked("blob"):
@@ -101,6 +104,10 @@ def test_redis_stops_and_the_celery_worker_is_killed_mid_rebuild(host):
         kill_all(host.redis)
         load.goes_on(1)
         kill_all(worker)
+        [(runner,)] = host.sql("SELECT runner FROM recommender_app_job WHERE status = 'running'")
+        job = int(runner.split()[1])  # a process of its own, which outlives the worker
+        os.kill(job, signal.SIGKILL)
+        eventually(lambda: not Path(f"/proc/{job}").exists())
     load.assert_all_stored()
     assert "Model 2 is live" in host.manage("recommender_rebuild")
     assert [status for status, _ in host.rebuilds()] == ["failed", "done"]
