@@ -1,26 +1,30 @@
 """A box's options, and its HTML."""
 
 import json
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from django.conf import settings
 from django.core.signing import b64_decode, b64_encode
 from django.template import Context, Engine, Template, TemplateDoesNotExist
 from django.template.loader import get_template
 from django.templatetags.static import static
 from django.utils import translation
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from recommender_app.conf import cached_per_settings
 from recommender_app.engine.strategies import Pick
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.serving.recommend import Tip, describe
 from recommender_app.signing import signer, verified
+from recommender_app.store.model_files import REMEMBERED
 
 DEFAULT_TEMPLATE = "recommender_app/box.html"
-STOCK_TEMPLATE = Path(__file__).parents[1] / "templates" / DEFAULT_TEMPLATE
+STOCK_FOLDER = Path(__file__).parents[1] / "templates" / "recommender_app"
+ITEMS = "<items>"  # no heading holds this once it is escaped
 PURPOSE = "box"
 
 
@@ -36,14 +40,22 @@ class Box(NamedTuple):
         picks = picks[: self.size]
         if not snapshot or not snapshot.loaded or not picks:
             return ""
+        if frame := _stock_frame(self):
+            items = [_stock_item(*snapshot.loaded.label(pick.page)) for pick in picks]
+            return "".join([frame[0], *items, frame[1]])
         with translation.override(self.language):
             return self.render_tips(describe(snapshot, picks))
 
     def render_tips(self, tips: Sequence[Tip]) -> str:
+        return self._render(
+            tips, lambda: SafeString("".join(_stock_item(tip.url, tip.title) for tip in tips))
+        )
+
+    def _render(self, tips: Sequence[Tip], items: Callable[[], str]) -> str:
         heading = translation.gettext("Tip! See also") if self.heading is None else self.heading
-        context = {"tips": tips, "heading": heading}
+        context = {"tips": tips, "heading": heading, "items": items}
         own = _own_template(self.template)
-        return str(own.render(context)) if own else _stock_template().render(Context(context))
+        return str(own.render(context)) if own else _stock_template("box.html").render(Context(context))
 
 
 def _own_template(name: str) -> Any:
@@ -54,12 +66,27 @@ def _own_template(name: str) -> Any:
         if name != DEFAULT_TEMPLATE:
             raise
         return None
-    return None if Path(template.origin.name) == STOCK_TEMPLATE else template
+    return None if Path(template.origin.name) == STOCK_FOLDER / "box.html" else template
 
 
 @cache
-def _stock_template() -> Template:
-    return Engine().from_string(STOCK_TEMPLATE.read_text())
+def _stock_template(name: str) -> Template:
+    return Engine().from_string((STOCK_FOLDER / name).read_text())
+
+
+@cached_per_settings(256)
+def _stock_frame(box: Box) -> list[str] | None:
+    """What comes before and after the items. None for a site's own template, which may do anything."""
+    if settings.DEBUG or _own_template(box.template):
+        return None
+    with translation.override(box.language):
+        return box._render([], lambda: SafeString(ITEMS)).split(ITEMS)
+
+
+@lru_cache(REMEMBERED)
+def _stock_item(url: str, title: str) -> str:
+    """Rendering a template is the dearest part of a box, and the same pages come back in many boxes."""
+    return _stock_template("item.html").render(Context({"tip": Tip(url, title, "")}))
 
 
 @cached_per_settings(256)

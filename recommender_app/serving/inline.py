@@ -20,7 +20,7 @@ from recommender_app.tracking.cookie import set_trail_cookie
 from recommender_app.tracking.visitors import is_person, is_prefetch, opens_a_page
 
 OPENING = b"<!--kijkook:"
-MARKER = re.compile(OPENING + rb"([\w:-]+):-->")
+TOKEN = re.compile(rb"([\w-]+:[\w-]+):-->")
 
 
 def marker(box: Box) -> str:
@@ -33,8 +33,7 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
     if "html" not in response.get("Content-Type", "") or encoding not in (None, "gzip"):
         return
     content = gzip.decompress(response.content) if encoding else response.content
-    before, opening, rest = content.partition(OPENING)  # many times as fast as the pattern
-    parts = MARKER.split(opening + rest)
+    parts = _split(content)
     if len(parts) == 1:
         return
     boxes = [box_from(token.decode()) for token in parts[1::2]]
@@ -46,7 +45,7 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
         outcome = _outcome(request, address, max((box.size for box in boxes if box), default=0))
         fillings = [_html(box, outcome) for box in boxes]
     parts[1::2] = [filling.encode(response.charset, "xmlcharrefreplace") for filling in fillings]
-    content = b"".join([before, *parts])
+    content = b"".join(parts)
     if encoding:
         content = compress_string(content, max_random_bytes=GZipMiddleware.max_random_bytes)
     _make_private(response)
@@ -54,6 +53,18 @@ def fill(request: HttpRequest, response: HttpResponse) -> None:
     if response.has_header("Content-Length"):
         response["Content-Length"] = str(len(content))
     set_trail_cookie(request, response, outcome.trail, "/")
+
+
+def _split(content: bytes) -> list[bytes]:
+    """The page's own parts, with the token of a marker between each two."""
+    first, *rest = content.split(OPENING)  # many times as fast as a pattern
+    parts = [first]
+    for piece in rest:
+        if token := TOKEN.match(piece):
+            parts += token[1], piece[token.end() :]
+        else:
+            parts[-1] += OPENING + piece
+    return parts
 
 
 def _outcome(request: HttpRequest, address: Address | None, size: int) -> Outcome:

@@ -1,6 +1,7 @@
 """Script delivery: the page holds the impersonal box, and a script posts the view for the personal one."""
 
 import json
+import re
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -28,7 +29,8 @@ from recommender_app.tracking.visitors import is_person
 LARGEST_MESSAGE = 32 * 2**10
 MOST_BOXES = 10
 MOST_MARKUPS = 5000  # about a kilobyte each, in every worker
-SHOWN, SESSION = "shown", "session"  # what a signature is for
+SHOWN = "shown"  # what its signature is for
+SESSION = re.compile("[0-9]{1,19}")  # too random to guess, so it needs no signature
 FIELD_TYPES = [str, str, str, bool, list, list, bool, str, str]
 
 
@@ -120,7 +122,7 @@ def _answer_person(request: HttpRequest, message: Message) -> HttpResponse:
         by_link=message.link and not has_own_query(message.referrer),
         standing=partial(_shown_ids, message.shown),
         is_correction=message.kept,
-        session=int(verified(SESSION, message.session) or 0),
+        session=int(message.session) % 2**63 if SESSION.fullmatch(message.session) else 0,
         handed=ids_in(message.handed, message.url) if message.handed else (),
     )
     outcome = answer_visit(Visitor.of(request), visit)
@@ -137,7 +139,7 @@ def _new_boxes(outcome: Outcome, boxes: list[Box], message: Message) -> dict[str
     return {
         "boxes": [box.render(outcome.snapshot, outcome.picks) for box in boxes],
         "shown": shown,
-        "session": signer(SESSION).sign(str(outcome.session)),
+        "session": str(outcome.session),
     }
 
 
