@@ -18,7 +18,7 @@ def run(projects: Projects) -> None:
     }.items():
         with project.process() as call:
             seconds[name], peak, size = call(_rebuild)
-        row(f"Rebuild, {name}", seconds[name], "limit", 300, "s")
+        row(f"Rebuild, {name}", seconds[name], "limit", 180, "s")
         row(f"  its peak memory (the model is {size:,.0f} MB)", peak, "limit", 4000, "MB")
     row(
         "Ten times the views", seconds["10 million views"], "1 million views", seconds["1 million views"], "s"

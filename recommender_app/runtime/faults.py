@@ -31,12 +31,13 @@ class Faults:
         message = f"{type(error).__name__}: {error}"[:1000].replace("\0", "")
         self.spool.add([activity, message.encode(errors="replace").decode(), count, now])
 
+    def note_disk_error(self, activity: str, error: OSError) -> None:
+        self.note(activity, OSError(f"{error}. Make room, or set MODEL_DIR to another folder."))
+
     def note_trouble_of(self, spool: Spool) -> None:
         error, spool.error = spool.error, None
         if error:
-            self.note(
-                "writing views to disk", OSError(f"{error}. Make room, or set MODEL_DIR to another folder.")
-            )
+            self.note_disk_error("writing views to disk", error)
         if lost := spool.lost:
             spool.lost -= lost
             self.note(f"keeping {spool.name}", OverflowError("They could not be kept, and are lost."), lost)

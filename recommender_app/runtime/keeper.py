@@ -42,7 +42,11 @@ class Keeper:
             raise
         if self.facts is not previous or not (self._file and self._file.exists()):
             self._file = None  # if writing fails, the outdated file must not be confirmed later
-            self._file = self.facts.write()
+            try:
+                self._file = self.facts.write()
+            except OSError as error:
+                self._faults.note_disk_error("writing the rules to disk", error)
+                return
         confirm(self._file, started)
         self._confirmed = started
 
