@@ -1,13 +1,14 @@
 """Writes what was found out about addresses to the catalogue."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 import numpy as np
 from django.db.models import CharField
 
-from recommender_app.catalogue.addresses import Address, first_site, readable, sites
+from recommender_app.catalogue.addresses import LONGEST_ADDRESS, Address, first_site, readable, sites
 from recommender_app.engine.arrays import Ints
 from recommender_app.models import Page, Pin, Push, Status, publish_change
 from recommender_app.progress import Progress, silent
@@ -15,6 +16,18 @@ from recommender_app.progress import Progress, silent
 BATCH = 200
 LONGEST_TEXT = 20_000
 LONGEST_SHELL_TEXT = 50
+MOST_EXTRA, LONGEST_EXTRA = 20, 300
+SHOWN_TO_VISITORS = {
+    "status",
+    "alias_of_id",
+    "title",
+    "summary",
+    "image",
+    "date",
+    "section",
+    "extra",
+    "unfit",
+}
 LINK_TYPE = "<i8"
 
 
@@ -24,6 +37,11 @@ class Content:
     text: str = ""
     language: str = ""
     section: str = ""
+    summary: str = ""
+    image: str = ""
+    date: datetime.date | None = None
+    extra: Mapping[str, str] = field(default_factory=dict)
+    unfit: str = ""  # one of Unfit
     links: Sequence[Address] = ()
     menu_links: Sequence[Address] = ()
     etag: str = ""
@@ -127,7 +145,7 @@ def _hand_on_rules(page: Page, target: Page, for_good: bool, since: int) -> None
 
 def _update(page: Page, values: dict[str, Any], version: int) -> bool:
     changes = {name: value for name, value in values.items() if getattr(page, name) != value}
-    if changes.keys() & {"status", "alias_of_id"}:
+    if changes.keys() & SHOWN_TO_VISITORS:
         changes["version"] = version
     if changes:
         Page.objects.filter(pk=page.pk).update(**changes)
@@ -144,6 +162,14 @@ def _values(found: Finding, stored: dict[int, Page]) -> dict[str, Any]:
         "text": _tidy(content.text)[:LONGEST_TEXT],
         "language": _fit("language", content.language.lower().replace("_", "-")),
         "section": _fit("section", content.section),
+        "summary": _fit("summary", content.summary),
+        "image": _picture(content.image),
+        "date": content.date,
+        "extra": {
+            _tidy(name)[:LONGEST_EXTRA]: _tidy(value)[:LONGEST_EXTRA]
+            for name, value in list(content.extra.items())[:MOST_EXTRA]
+        },
+        "unfit": content.unfit,
         "links": _pack(content.links, found.address.site),
         "menu_links": _pack(content.menu_links, found.address.site),
         "etag": _fit("etag", content.etag),
@@ -160,8 +186,14 @@ def _tidy(text: str) -> str:
     return " ".join(text.replace("\0", " ").split()).encode(errors="replace").decode()
 
 
-def _fit(field: str, text: str) -> str:
-    return _tidy(text)[: cast("CharField[str, str]", Page._meta.get_field(field)).max_length]
+def _picture(url: str) -> str:
+    """Only what is safe in a `src`."""
+    url = _tidy(url)
+    return url if url.lower().startswith(("/", "http://", "https://")) and len(url) <= LONGEST_ADDRESS else ""
+
+
+def _fit(name: str, text: str) -> str:
+    return _tidy(text)[: cast("CharField[str, str]", Page._meta.get_field(name)).max_length]
 
 
 def _pack(links: Iterable[Address], site: str) -> bytes:

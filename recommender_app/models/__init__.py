@@ -4,7 +4,7 @@ from recommender_app.models.comparisons import Evaluation, Experiment
 from recommender_app.models.days import Day
 from recommender_app.models.faults import Fault
 from recommender_app.models.jobs import Job
-from recommender_app.models.pages import Page, Status
+from recommender_app.models.pages import Page, Status, Unfit
 from recommender_app.models.rules import Block, Pin, Push, Related
 from recommender_app.models.screens import Overview, Preview, SiteMap
 from recommender_app.models.state import State, changed, database, publish_change
@@ -28,6 +28,7 @@ __all__ = [
     "SiteMap",
     "State",
     "Status",
+    "Unfit",
     "View",
     "ViewRow",
     "changed",

@@ -17,6 +17,19 @@ class Status(models.TextChoices):
     UNSEEN = "unseen", _("not crawled yet")
 
 
+class Unfit(models.TextChoices):
+    """Why a public page is not fit to be a tip."""
+
+    FORM = "form", _("a form")
+    BASKET = "basket", _("a basket or checkout")
+    SEARCH = "search", _("a search page")
+    LIST = "list", _("a list by tag, author or date, or a further page of a list")
+    INDEX = "index", _("a generated index")
+    SOURCE = "source", _("a source listing")
+    MISSING = "missing", _("a “not found” page")
+    SITE_SAYS = "site-says", _("marked as no tip by the site")
+
+
 class Page(models.Model):
     """An address that is or was a public page, or an alias of one. Only a public page has content."""
 
@@ -39,12 +52,20 @@ class Page(models.Model):
     text = models.TextField(_("text"), blank=True)
     language = models.CharField(_("language"), max_length=35, blank=True, db_index=True)
     section = models.CharField(_("section"), max_length=200, blank=True, db_index=True)
+    summary = models.CharField(_("summary"), max_length=500, blank=True, default="")
+    image = models.TextField(_("picture"), blank=True, default="")  # a path, or an address elsewhere
+    date = models.DateField(_("date"), null=True, blank=True)
+    extra = models.JSONField(_("extra fields"), default=dict, blank=True)
+    unfit = models.CharField(_("not fit to be a tip"), max_length=16, choices=Unfit, blank=True, default="")
+    may_be_tip = models.BooleanField(  # an editor's choice, which overrules `unfit`
+        _("may be a tip"), null=True, blank=True, db_index=True
+    )
     # The keys of the targets, not their paths: a public page may well link to a private one.
     links = models.BinaryField(default=b"")
     menu_links = models.BinaryField(default=b"")
     etag = models.CharField(max_length=200, blank=True)
     last_modified = models.CharField(max_length=200, blank=True)
-    # State.version when the status last changed, so that workers can fetch what their model lacks.
+    # State.version when the status or what a tip shows last changed, so that workers can fetch what their model lacks.
     version = models.BigIntegerField(default=0, db_index=True)
 
     class Meta:
