@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from recommender_app.catalogue import sitemaps, store
 from recommender_app.catalogue.addresses import Address, home_of
-from recommender_app.catalogue.documents import is_listing
 from recommender_app.catalogue.fetching import Answer, Fetcher, Unavailable
-from recommender_app.catalogue.store import Finding
+from recommender_app.catalogue.reading import is_listing
+from recommender_app.catalogue.store import Content, Finding
+from recommender_app.catalogue.understanding import SiteTemplate
 from recommender_app.conf import conf
 from recommender_app.models import Page, State, Status
 from recommender_app.progress import Progress, silent
@@ -56,6 +57,7 @@ class Crawler:
         self.unlinked: set[int] = set()
         self.pointers: dict[Address, Answer] = {}
         self.failures_in_a_row = 0
+        self.template = SiteTemplate.load(self.site.name)
 
     def crawl(self) -> CrawlSummary:
         """Visit everything that the sitemap and the home page lead to."""
@@ -154,17 +156,20 @@ class Crawler:
         if answer.status == Status.PUBLIC and address.key in self.unlinked:
             answer = Answer(Status.UNLINKED)
         self.summary.answers[answer.status] += 1
-        if answer.content:
-            self.noticed.update(link.key for link in (*answer.content.links, *answer.content.menu_links))
+        if answer.reading:
+            self.noticed.update(link.key for link in (*answer.reading.links, *answer.reading.menu_links))
         if answer.status == Status.PUBLIC:
             self.public.add(address.key)
-            if answer.content is None:
+            if answer.reading is None:
                 return self._known_links(address)
         if answer.target:
             self.pointers[address] = answer
         else:
-            findings.append(Finding(address, answer.status, answer.content))
+            findings.append(Finding(address, answer.status, self._content(answer)))
         return [*(answer.follow if follow else ()), *([answer.target] if answer.target else [])]
+
+    def _content(self, answer: Answer) -> Content | None:
+        return self.template.content(answer.reading) if answer.reading else None
 
     def _note_failure(self, address: Address, error: Unavailable) -> None:
         self.summary.failed += 1
@@ -183,9 +188,9 @@ class Crawler:
     def _save_aliases(self) -> None:
         # A canonical link that leads to no public page is a mistake, and its own page stands.
         standing = [
-            Finding(address, Status.PUBLIC, answer.content)
+            Finding(address, Status.PUBLIC, self._content(answer))
             for address, answer in self.pointers.items()
-            if answer.content and self._destination(address) is None
+            if answer.reading and self._destination(address) is None
         ]
         self._save(standing)
         for found in standing:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from recommender_app.catalogue import sitemaps
 from recommender_app.catalogue.addresses import Address, Site, home_of
-from recommender_app.catalogue.documents import is_listing
 from recommender_app.catalogue.fetching import Fetcher
+from recommender_app.catalogue.reading import is_listing
 
 MOST_NEW = 100
 

@@ -10,14 +10,14 @@ from urllib.parse import parse_qsl
 import httpx
 from protego import Protego
 
-from recommender_app.catalogue import documents
+from recommender_app.catalogue import reading
 from recommender_app.catalogue.addresses import Address, Site, is_excluded, parse, site_of
-from recommender_app.catalogue.store import Content
+from recommender_app.catalogue.reading import Reading
 from recommender_app.conf import conf
 from recommender_app.models import Status
 from recommender_app.progress import JobError
 
-USER_AGENT = f"Mozilla/5.0 (compatible; {documents.ROBOT_NAME}/1; crawler)"
+USER_AGENT = f"Mozilla/5.0 (compatible; {reading.ROBOT_NAME}/1; crawler)"
 TIMEOUT = 20
 LARGEST_PAGE = 5 * 2**20
 LONGEST_PAUSE = 10
@@ -34,7 +34,7 @@ class Unavailable(JobError):
 @dataclass(frozen=True)
 class Answer:
     status: Status
-    content: Content | None = None  # None for a public page means: not modified
+    reading: Reading | None = None  # None for a public page means: not modified
     target: Address | None = None  # of a redirect or a canonical link
     follow: tuple[Address, ...] = ()
     for_good: bool = True
@@ -63,7 +63,7 @@ class Fetcher:
 
     @cached_property
     def delay(self) -> float:
-        return min(self.robots.crawl_delay(documents.ROBOT_NAME) or 0, LONGEST_PAUSE)
+        return min(self.robots.crawl_delay(reading.ROBOT_NAME) or 0, LONGEST_PAUSE)
 
     def file(self, path: str, limit: int) -> bytes | None:
         """A file such as robots.txt, or None if the site has none."""
@@ -85,7 +85,7 @@ class Fetcher:
     def page(self, address: Address, etag: str = "", last_modified: str = "") -> Answer:
         if is_excluded(address.path):
             return Answer(Status.EXCLUDED)
-        if not self.robots.can_fetch(self.site.origin + address.path, documents.ROBOT_NAME):
+        if not self.robots.can_fetch(self.site.origin + address.path, reading.ROBOT_NAME):
             return Answer(Status.ROBOTS)
         time.sleep(self.delay)
         condition = {"If-None-Match": etag} if etag else {"If-Modified-Since": last_modified}
@@ -96,7 +96,7 @@ class Fetcher:
             # It only adds a parameter that names no page, such as the first tab.
             response, body = self._get(f"{address.path.partition('?')[0]}?{query}", {}, LARGEST_PAGE, True)
         if response.status_code == 304 and headers:
-            noindex = documents.says_noindex(response.headers.get("x-robots-tag", ""))
+            noindex = reading.says_noindex(response.headers.get("x-robots-tag", ""))
             return Answer(Status.NOINDEX if noindex else Status.PUBLIC)
         if response.status_code in REDIRECTS:
             return self._redirect(address, response)
@@ -117,9 +117,7 @@ class Fetcher:
         return Answer(Status.REDIRECT, target=target, for_good=response.status_code in (301, 308))
 
     def _location(self, path: str, response: httpx.Response) -> Address | None:
-        return documents.resolve(
-            self.site.origin + path, response.headers.get("location", ""), self.site.name
-        )
+        return reading.resolve(self.site.origin + path, response.headers.get("location", ""), self.site.name)
 
     def _get(
         self, path: str, headers: dict[str, str], limit: int, html_only: bool
@@ -148,13 +146,11 @@ def _is_html(response: httpx.Response) -> bool:
 
 
 def _read(address: Address, response: httpx.Response, body: bytes) -> Answer:
-    # Without a charset in the header, the parser takes the one that the page declares.
-    html = body.decode(response.encoding or "utf-8", "replace") if response.charset_encoding else body
-    document = documents.read(html, address, dict(response.headers))
+    document = reading.read(body, address, dict(response.headers))
     follow = tuple(document.follow)
     if document.asks_password:
         return Answer(Status.PRIVATE, follow=follow)
     if document.noindex:
         return Answer(Status.NOINDEX, follow=follow)
     status = Status.DUPLICATE if document.canonical else Status.PUBLIC
-    return Answer(status, document.content, document.canonical, follow)
+    return Answer(status, document.reading, document.canonical, follow)

@@ -46,6 +46,7 @@ class Content:
     menu_links: Sequence[Address] = ()
     etag: str = ""
     last_modified: str = ""
+    reading: bytes = b""  # lets the page be understood anew without a fetch
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,7 @@ def _update(page: Page, values: dict[str, Any], version: int) -> bool:
         changes["version"] = version
     if changes:
         Page.objects.filter(pk=page.pk).update(**changes)
-    return bool(changes.keys() - {"etag", "last_modified"})
+    return bool(changes.keys() - {"etag", "last_modified", "reading"})
 
 
 def _values(found: Finding, stored: dict[int, Page]) -> dict[str, Any]:
@@ -174,6 +175,7 @@ def _values(found: Finding, stored: dict[int, Page]) -> dict[str, Any]:
         "menu_links": _pack(content.menu_links, found.address.site),
         "etag": _fit("etag", content.etag),
         "last_modified": _fit("last_modified", content.last_modified),
+        "reading": content.reading,
     }
     if found.content:
         values["path"] = found.address.path

@@ -8,6 +8,7 @@ from recommender_app.models.pages import Page, Status, Unfit
 from recommender_app.models.rules import Block, Pin, Push, Related
 from recommender_app.models.screens import Overview, Preview, SiteMap
 from recommender_app.models.state import State, changed, database, publish_change
+from recommender_app.models.templates import Template
 from recommender_app.models.views import View, ViewRow
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "SiteMap",
     "State",
     "Status",
+    "Template",
     "Unfit",
     "View",
     "ViewRow",

@@ -63,6 +63,8 @@ class Page(models.Model):
     # The keys of the targets, not their paths: a public page may well link to a private one.
     links = models.BinaryField(default=b"")
     menu_links = models.BinaryField(default=b"")
+    # What the crawl read, before the site's template was taken out. Empty for a page that was handed in.
+    reading = models.BinaryField(default=b"")
     etag = models.CharField(max_length=200, blank=True)
     last_modified = models.CharField(max_length=200, blank=True)
     # State.version when the status or what a tip shows last changed, so that workers can fetch what their model lacks.

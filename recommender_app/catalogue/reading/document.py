@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+import webencodings
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from recommender_app.catalogue.addresses import Address, absolute, hash63, parse, sites
-from recommender_app.catalogue.store import Content
 
 ROBOT_NAME = "kijkook"
 MOST_LINKS = 5000
@@ -15,22 +15,46 @@ PROMPT_TEXT = 1000
 
 NOINDEX = {"noindex", "none"}
 PAGING = re.compile(r"[?&]((?:page|pagina|p|offset)=[0-9]{1,6})(?:[&#]|$)")
+CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
+REFRESH = re.compile(r"""0*(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+LINK_HEADER = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*"?canonical\b""", re.IGNORECASE)
 NEVER_CONTENT = "script, style, template, noscript, svg, .recommender-slot, .recommender-box"
 MENUS = "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]"
 MENUS_OUTSIDE_MAIN = "header, footer, #header, #footer, #menu, #nav, #sidebar, .menu, .nav, .navbar, .sidebar"
 
 
 @dataclass(frozen=True)
+class Reading:
+    address: Address
+    raw_title: str
+    fingerprint: int  # equal for the same content at two addresses
+    text_length: int
+    links: list[Address]
+    menu_links: list[Address]
+    etag: str
+    last_modified: str
+    title: str
+    text: str
+    language: str
+    section: str
+
+
+@dataclass(frozen=True)
 class Document:
-    content: Content
+    reading: Reading
     follow: list[Address]
     canonical: Address | None
     noindex: bool
     asks_password: bool
+    refresh: Address | None  # where an instant meta refresh leads
+    alternates: list[Address]  # the same page in other languages
 
 
-def read(html: str | bytes, address: Address, headers: dict[str, str]) -> Document:
-    tree = LexborHTMLParser(html, encoding=True)
+def read(body: bytes, address: Address, headers: dict[str, str]) -> Document:
+    label = CHARSET.search(headers.get("content-type", ""))
+    encoding = webencodings.lookup(label[1]) if label else None
+    # Without a charset in the header, the parser takes the one that the page declares.
+    tree = LexborHTMLParser(webencodings.decode(body, encoding)[0] if encoding else body, encoding=True)
     _remove(tree, NEVER_CONTENT)
     base = absolute(sites()[address.site].origin + address.path, _attribute(tree, "base[href]", "href"))
     robots = _robot_rules(tree, headers.get("x-robots-tag", ""))
@@ -42,6 +66,12 @@ def read(html: str | bytes, address: Address, headers: dict[str, str]) -> Docume
     )
     listings = _listings(tree, base, address.site) if follow else []
     canonical = _links(tree, "link[rel~=canonical i][href]", base, address.site)
+    if not canonical and (header := LINK_HEADER.search(headers.get("link", ""))):
+        canonical = [target] if (target := resolve(base, header[1], address.site)) else []
+    instant = REFRESH.match(_attribute(tree, "meta[http-equiv=refresh i]", "content"))
+    refresh = resolve(base, instant[1], address.site) if instant else None
+    alternates = _links(tree, "link[rel~=alternate i][hreflang][href]", base, address.site)
+    raw_title = _squeezed(tree.css_first("title"))
     language = _attribute(tree, "html", "lang") or headers.get("content-language", "").partition(",")[0]
     section = _attribute(tree, 'meta[property="article:section"]', "content") or _section(address, language)
     title = _title(tree)
@@ -51,7 +81,12 @@ def read(html: str | bytes, address: Address, headers: dict[str, str]) -> Docume
     has_password = main.css_first("input[type=password i]") is not None
     text = main.text(separator=" ")
     form_text = sum(len(_squeezed(form)) for form in main.css("form"))
-    content = Content(
+    words = " ".join(text.split())
+    reading = Reading(
+        address=address,
+        raw_title=raw_title,
+        fingerprint=hash63(f"{raw_title}\n{words}"),
+        text_length=len(words),
         title=title,
         text=text,
         language=language,
@@ -62,11 +97,13 @@ def read(html: str | bytes, address: Address, headers: dict[str, str]) -> Docume
         last_modified=headers.get("last-modified", ""),
     )
     return Document(
-        content,
+        reading,
         follow + listings,
         canonical=canonical[0] if canonical and canonical[0] != address else None,
         noindex=bool(robots & NOINDEX),
         asks_password=has_password and len(_squeezed(main)) - form_text < PROMPT_TEXT,
+        refresh=refresh if refresh != address else None,
+        alternates=alternates,
     )
 
 
@@ -81,7 +118,7 @@ def is_listing(address: Address) -> bool:
 
 def _listings(tree: LexborHTMLParser, base: str, site: str) -> list[Address]:
     listings = []
-    for link in tree.css('a[href*="="]')[:MOST_LINKS]:
+    for link in tree.css('a[href*="="]:not([rel~=nofollow i])')[:MOST_LINKS]:
         href = link.attrs.get("href") or ""
         if (
             (paging := PAGING.search(href))
