@@ -104,7 +104,7 @@ def _clusters(found: ClusterMap, loaded: Loaded, rules: Rules) -> list[dict[str,
             "y": y,
             "sessions": sessions,
             "path": [
-                ("…" if rules.blocked[page] else loaded.label(page)[1], share)
+                ("…" if rules.blocked[page] else loaded.card(page).title, share)
                 for page, share in zip(pages, shares, strict=True)
                 if page != NOWHERE
             ],
@@ -121,6 +121,6 @@ def _missing_links(loaded: Loaded, rules: Rules, build_id: int | None) -> list[d
     for *ids, sessions, saved in stored or ():
         pages = loaded.model.pages.indexes_of(ids)
         if not rules.blocked[pages].any():
-            source, target = (loaded.label(page)[1] for page in pages)
+            source, target = (loaded.card(page).title for page in pages)
             links.append({"source": source, "target": target, "sessions": sessions, "steps_saved": saved})
     return links[:MOST_LINKS]

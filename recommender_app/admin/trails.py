@@ -24,7 +24,7 @@ class Step(NamedTuple):
 
 class ClickedTrail:
     def __init__(self, request: HttpRequest, snapshot: Snapshot, loaded: Loaded) -> None:
-        self.blocked, self.model, self.label = snapshot.rules.blocked, loaded.model, loaded.label
+        self.blocked, self.model, self.card = snapshot.rules.blocked, loaded.model, loaded.card
         ids = [
             int(one) for one in request.GET.get("trail", "").split(",") if one.isdecimal() and len(one) < 10
         ]
@@ -65,5 +65,5 @@ class ClickedTrail:
         return ",".join(map(str, self.model.pages.ids[pages].tolist()))
 
     def _step(self, pages: list[int]) -> Step:
-        path, title = self.label(pages[-1])
+        path, title, *_ = self.card(pages[-1])
         return Step(title, path, f"?trail={self._ids(pages)}")

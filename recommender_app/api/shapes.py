@@ -80,6 +80,11 @@ class Tip(Shape):
     url = string(help_text="A path on the same site")
     title = string()
     reason = string()
+    summary = string()
+    image = string(help_text="A path on the same site, an address elsewhere, or empty")
+    date = serializers.DateField(format=ISO_8601, allow_null=True)
+    section = string()
+    extra = serializers.DictField(child=string())
 
 
 class Box(Shape):
@@ -99,6 +104,11 @@ class Page(Shape):
     links = serializers.ListField(child=string(), max_length=MOST_LINKS, required=False, allow_null=True)
     section = MaybeText()
     language = MaybeText()
+    summary = MaybeText()
+    image = MaybeText()
+    date = serializers.DateField(input_formats=[ISO_8601], allow_null=True, default=None)
+    tip = serializers.BooleanField(allow_null=True, default=None, help_text="False keeps it out of boxes")
+    extra = serializers.DictField(child=string(), required=False, allow_null=True)
 
 
 class Pages(Shape):

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
 from recommender_app.catalogue import files
 from recommender_app.catalogue.addresses import absolute, address_or_error, is_excluded, parse
 from recommender_app.catalogue.store import Content, Finding
-from recommender_app.models import Status
+from recommender_app.models import Status, Unfit
 from recommender_app.progress import JobError
 
 LONGEST_LINE = 5 * 2**20
@@ -44,9 +45,40 @@ def finding(page: Any) -> Finding:
         text=_text(page, "text"),
         language=_text(page, "language"),
         section=_text(page, "section"),
+        summary=_text(page, "summary"),
+        image=_image(page, url),
+        date=_date(_text(page, "date")),
+        extra=_extra(page),
+        unfit="" if _may_be_tip(page.get("tip")) else Unfit.SITE_SAYS,
         links=[link for link in links if link],
     )
     return Finding(address, Status.PUBLIC, content)
+
+
+def _image(page: dict[str, Any], url: str) -> str:
+    image = _text(page, "image")
+    return image if not image or image.startswith("/") else absolute(url, image)
+
+
+def _date(text: str) -> date | None:
+    try:
+        return datetime.fromisoformat(text).date() if text else None
+    except ValueError:
+        raise ValueError(f'"date" must be written as 2026-03-14, not as {text[:40]!r}') from None
+
+
+def _extra(page: dict[str, Any]) -> dict[str, str]:
+    extra = page.get("extra") or {}
+    if not isinstance(extra, dict):
+        raise ValueError('"extra" must be an object, such as {"price": "9.95"}')
+    return {name: _text(extra, name) for name in extra}
+
+
+def _may_be_tip(value: Any) -> bool:
+    word = "" if value is None else str(value).strip().lower()
+    if word not in ("", "yes", "true", "no", "false"):
+        raise ValueError('"tip" must be "yes" or "no"')
+    return word not in ("no", "false")
 
 
 def _text(page: dict[str, Any], name: str) -> str:

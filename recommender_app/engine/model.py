@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from recommender_app.engine.arrays import Floats, Ints, Rows, Strings
+from recommender_app.engine.arrays import Bools, Floats, Ints, Rows, Strings
+from recommender_app.engine.cards import Card, Details, title_numbers
 from recommender_app.engine.storage import Tree, as_tree, from_tree
 
 NOWHERE = -1
@@ -24,6 +25,21 @@ class Pages:
     groups: Ints  # one number for each site and language; tips never leave their group
     links: Rows  # true where a page links to another only from a site-wide menu
     index_by_id: Ints  # an alias's id leads to the page that it stands for; the first and last lead nowhere
+    details: Details
+    unfit: Bools  # pages that are no tips, such as forms
+    title_numbers: Ints  # equal where two pages have the same title
+
+    @classmethod
+    def of(
+        cls, ids: Ints, cards: Sequence[Card], groups: Ints, links: Rows, index_by_id: Ints, unfit: Bools
+    ) -> Self:
+        paths, titles = Strings.of(card.url for card in cards), Strings.of(card.title for card in cards)
+        return cls(
+            ids, paths, titles, groups, links, index_by_id, Details.of(cards), unfit, title_numbers(cards)
+        )
+
+    def card(self, page: int) -> Card:
+        return self.details.card(page, self.paths[page], self.titles[page])
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -17,7 +17,7 @@ from recommender_app.engine.evaluation.steps import Steps
 from recommender_app.engine.model import MOST_TIPS, Model, Pages
 from recommender_app.jobs.evaluation_table import as_table
 from recommender_app.jobs.rebuild.build import Start, learn
-from recommender_app.jobs.rebuild.reading import read_sections, read_texts
+from recommender_app.jobs.rebuild.reading import read_texts
 from recommender_app.jobs.rebuild.shards import Plan, read_shard, sum_of_shards
 from recommender_app.models import Evaluation
 from recommender_app.progress import JobError, Progress, silent
@@ -94,7 +94,7 @@ def _result(
         return result
     model = learn(before, total, usable(name for name, _ in entrants), progress)
     del total  # on a large site, the counts take more memory than the model
-    classes = Classes.of(read_sections(pages), read_texts(pages))
+    classes = Classes.of([pages.card(page).section for page in range(len(pages))], read_texts(pages))
     return result | {
         "classes": {"kind": classes.kind, "count": len(np.unique(classes.numbers))},
         "rows": _rows(steps, model, start.version, classes, entrants, progress),

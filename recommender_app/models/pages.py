@@ -30,6 +30,13 @@ class Unfit(models.TextChoices):
     SITE_SAYS = "site-says", _("marked as no tip by the site")
 
 
+CARD_FIELDS = ("path", "title", "summary", "image", "date", "section", "extra")  # as in `engine.cards.Card`
+
+
+def is_fit(unfit: str, may_be_tip: bool | None) -> bool:
+    return not unfit if may_be_tip is None else may_be_tip
+
+
 class Page(models.Model):
     """An address that is or was a public page, or an alias of one. Only a public page has content."""
 
@@ -67,7 +74,7 @@ class Page(models.Model):
     reading = models.BinaryField(default=b"")
     etag = models.CharField(max_length=200, blank=True)
     last_modified = models.CharField(max_length=200, blank=True)
-    # State.version when the status or what a tip shows last changed, so that workers can fetch what their model lacks.
+    # State.version when the status or the card last changed, so that workers can read what their model lacks.
     version = models.BigIntegerField(default=0, db_index=True)
 
     class Meta:

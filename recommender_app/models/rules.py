@@ -117,11 +117,18 @@ class Related(models.Model):
             raise ValidationError(_("A page cannot be its own tip."))
 
 
-def _announce(**kwargs: Any) -> None:
+def _publish(**kwargs: Any) -> None:
     with publish_change():
         pass
 
 
+def _publish_switch(instance: Page, **kwargs: Any) -> None:
+    """For a page that an editor saves. The crawl writes without signals, and publishes by itself."""
+    with publish_change() as state:
+        Page.objects.filter(pk=instance.pk).update(version=state.version)
+
+
+post_save.connect(_publish_switch, Page)
 for rule in (Push, Pin, Block, Related):
-    post_save.connect(_announce, rule)
-    post_delete.connect(_announce, rule)
+    post_save.connect(_publish, rule)
+    post_delete.connect(_publish, rule)

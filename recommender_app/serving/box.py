@@ -41,7 +41,7 @@ class Box(NamedTuple):
         if not snapshot or not snapshot.loaded or not picks:
             return ""
         if frame := _stock_frame(self):
-            items = [_stock_item(*snapshot.loaded.label(pick.page)) for pick in picks]
+            items = [_stock_item(*snapshot.loaded.card(pick.page)[:2]) for pick in picks]
             return "".join([frame[0], *items, frame[1]])
         with translation.override(self.language):
             return self.render_tips(describe(snapshot, picks))

@@ -1,7 +1,8 @@
 """The one function that every door gets its tips from."""
 
+import datetime
 from asyncio import get_running_loop
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from django.utils.translation import get_language, gettext, gettext_noop, override
@@ -36,6 +37,11 @@ class Tip(NamedTuple):
     url: str
     title: str
     reason: str
+    summary: str = ""
+    image: str = ""
+    date: datetime.date | None = None
+    section: str = ""
+    extra: Mapping[str, str] = {}
 
 
 def recommend(urls: Sequence[str], count: int = 3, strategy: str | None = None) -> list[Tip]:
@@ -70,16 +76,16 @@ def picks_for(snapshot: Snapshot, trail: Trail, count: int, strategy: str | None
 def describe(snapshot: Snapshot, picks: Sequence[Pick], language: str | None = None) -> list[Tip]:
     if not snapshot.loaded:
         return []
-    label, language, tips = snapshot.loaded.label, language or get_language(), []
+    card, language, tips = snapshot.loaded.card, language or get_language(), []
     for page, why, source in picks:
         if source == NOWHERE or why not in REASONS:
             reason = _reason(why, language)
         elif snapshot.rules.blocked.item(source):  # its title may no longer be public
             reason = _reason(Why.INTEREST, language)
         else:
-            reason = label(source)[1].join(_around_title(why, language))
-        path, title = label(page)
-        tips.append(Tip(path, title, reason))
+            reason = card(source).title.join(_around_title(why, language))
+        url, title, summary, image, date, section, extra = card(page)
+        tips.append(Tip(url, title, reason, summary, image, date, section, dict(extra)))
     return tips
 
 

@@ -28,7 +28,7 @@ class Loaded:
 
     def __init__(self, model: Model, memory: mmap.mmap) -> None:
         self.model, self._memory, pages = model, memory, model.pages
-        self.label = lru_cache(REMEMBERED)(lambda page: (pages.paths[page], pages.titles[page]))
+        self.card = lru_cache(REMEMBERED)(pages.card)
         self.matching = lru_cache(500)(lambda pattern: matching(pattern, pages.paths))
 
     @property

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import chain
 from math import inf
 from typing import NamedTuple, Self
 
@@ -13,12 +14,14 @@ from recommender_app.engine.arrays import Bools
 from recommender_app.engine.model import NOWHERE, Pages
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import Block, Page, Pin, Push, Related, Status, database
+from recommender_app.models.pages import is_fit
 
 
 class StoredRules(NamedTuple):
     """Plain values, so that they can be passed on as JSON."""
 
     hidden: Sequence[int] = ()  # withdrawn pages, and those that are gone since the model was built
+    fitness: Sequence[tuple[int, bool]] = ()  # for pages where it may differ from the model's
     blocks: Sequence[str] = ()
     pushes: Sequence[tuple[int, float]] = ()
     pins: Sequence[tuple[int, str]] = ()
@@ -30,6 +33,9 @@ class StoredRules(NamedTuple):
         now, alias = timezone.now(), database()
         gone = Q(version__gt=model_version) & ~Q(status=Status.PUBLIC)
         hidden = Page.objects.using(alias).filter(gone | Q(withdrawn=True))
+        judged = Page.objects.using(alias).filter(
+            Q(version__gt=model_version) | Q(may_be_tip__in=[True, False])
+        )
         pushes = Push.objects.using(alias).filter(page__status=Status.PUBLIC)
         pins = Pin.objects.using(alias).filter(page__status=Status.PUBLIC).order_by("pk")
         moments = [
@@ -37,6 +43,10 @@ class StoredRules(NamedTuple):
         ]
         return cls(
             hidden=list(hidden.values_list("pk", flat=True)),
+            fitness=[
+                (pk, is_fit(unfit, switch))
+                for pk, unfit, switch in judged.values_list("pk", "unfit", "may_be_tip")
+            ],
             blocks=list(Block.objects.using(alias).values_list("pattern", flat=True)),
             pushes=[(push.page_id, push.strength) for push in pushes if push.is_active(now)],
             pins=[(pin.page_id, pin.pattern) for pin in pins if pin.is_active(now)],
@@ -56,4 +66,8 @@ class StoredRules(NamedTuple):
         for page, target in map(pages.indexes_of, self.related):
             if NOWHERE not in (page, target):
                 related[page].append(target)
-        return Rules(blocked, pushes, [pin for pin in pins if pin[0] != NOWHERE], dict(related))
+        unfit = pages.unfit.copy()
+        unfit[np.isin(pages.ids, [page_id for page_id, fit in self.fitness if fit])] = False
+        unfit[np.isin(pages.ids, [page_id for page_id, fit in self.fitness if not fit])] = True
+        unfit[[*pushes, *chain(*related.values())]] = False  # an editor wants to see these
+        return Rules(blocked, pushes, [pin for pin in pins if pin[0] != NOWHERE], dict(related), unfit)

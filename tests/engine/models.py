@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from recommender_app.engine.arrays import Strings
 from recommender_app.engine.build import build_model, finished
+from recommender_app.engine.cards import Card
 from recommender_app.engine.data.counts import Counts, Period
 from recommender_app.engine.data.links import link_rows
 from recommender_app.engine.data.sessions import Sessions
@@ -30,14 +30,13 @@ def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None,
 
     ids = np.arange(size, dtype=np.int32)
     groups = np.array(groups or [0] * size, np.int32)
-    names = Strings.of(f"/{page}/" for page in ids)
-    pages = Pages(
+    pages = Pages.of(
         ids,
-        names,
-        names,
+        [Card(f"/{page}/", f"/{page}/") for page in ids],
         groups,
         link_rows(targets(links), targets(menus), groups),
         np.append(ids, np.int32(-1)),
+        np.zeros(size, bool),
     )
     catalogue = Catalogue(pages, Addresses(ids.astype(np.int64), ids), np.array(newcomers, np.int32))
     texts = texts or [f"topic{page % 3} page{page}" for page in ids]

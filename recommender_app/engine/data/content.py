@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from recommender_app.engine.arrays import Floats, Ints
+from recommender_app.engine.arrays import Bools, Floats, Ints
 from recommender_app.engine.data.matrices import divided, only, to_matrix
 from recommender_app.engine.data.text import similar_pages, telling_words
 from recommender_app.engine.model import Pages
@@ -21,6 +21,7 @@ COSINE_SCALE = 31 / 16  # gives the product about the range of a logarithm of a 
 @dataclass(frozen=True)
 class Content:
     groups: Ints
+    unfit: Bools
     links: csr_array  # without site-wide menus, which say nothing about a page
     menus: csr_array
     similar: csr_array
@@ -32,8 +33,10 @@ class Content:
         every_link = to_matrix(pages.links)
         every_link.data = np.ones(every_link.nnz, np.float32)
         links, words = only(every_link, ~from_menu), telling_words(texts)
-        similar = similar_pages(words, pages.groups)
-        return cls(pages.groups, links, only(every_link, from_menu), similar, _vectors(links, words))
+        similar = similar_pages(words, pages.groups, pages.unfit)
+        return cls(
+            pages.groups, pages.unfit, links, only(every_link, from_menu), similar, _vectors(links, words)
+        )
 
 
 def _vectors(links: csr_array, words: csr_array) -> Floats:

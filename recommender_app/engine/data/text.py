@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
-from recommender_app.engine.arrays import Ints
+from recommender_app.engine.arrays import Bools, Ints
 from recommender_app.engine.data.matrices import largest_per_row, only, row_numbers
 
 NEIGHBOURS = 50
@@ -22,10 +22,10 @@ def telling_words(texts: Iterable[str]) -> csr_array:
     return largest_per_row(_tf_idf(texts), WORDS_PER_PAGE)
 
 
-def similar_pages(vectors: csr_array, groups: Ints) -> csr_array:
-    """The TF-IDF cosine between each page and its closest pages in the same group."""
+def similar_pages(vectors: csr_array, groups: Ints, unfit: Bools) -> csr_array:
+    """The TF-IDF cosine between each page and the closest that could be its tips."""
     pages_per_word = max(NEIGHBOURS, PAGES_TIMES_PAGES_PER_WORD // len(groups))
-    by_word = largest_per_row(vectors.T.tocsr(), pages_per_word)
+    by_word = largest_per_row(only(vectors, ~unfit[row_numbers(vectors.indptr)]).T.tocsr(), pages_per_word)
     blocks = []
     for start in range(0, len(groups), BLOCK):
         cosines = vectors[start : start + BLOCK] @ by_word

@@ -1,11 +1,10 @@
 """The ways to choose tips, and `choose`, which every door gets its tips from."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
-from recommender_app.engine.model import Model
+from recommender_app.engine.model import Model, Pages
 from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail, Why
 from recommender_app.engine.strategies.baselines import Popular, Similar
 from recommender_app.engine.strategies.blend import Blend
@@ -22,19 +21,48 @@ BUILT_IN: dict[str, Callable[..., Strategy]] = {
 
 
 def choose(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
-    """Pins, then the strategy's tips, filled up from the site-wide menus where those leave too few pages."""
+    """Pins, then the strategy's tips. No title is there twice, and none is the current page's."""
+    while True:
+        picks = _recommended(strategy, model, trail, rules, count)
+        picks = _pins_first(model, trail, rules, picks)[:count] if rules.pins else picks
+        if not (twins := _twins(model.pages, [trail.pages[-1], *(pick.page for pick in picks)])):
+            return picks
+        rules = rules.for_this_box(left_out=[*rules.left_out, *twins])
+
+
+def _recommended(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+    """Filled up from the site-wide menus where those leave too few pages."""
     picks = strategy.recommend(model, trail, rules, count)
     if len(picks) < count and _menus_leave_too_few(model, trail, rules, count):
         taken = {pick.page for pick in picks}
-        more = strategy.recommend(model, trail, replace(rules, menus_open=True), count)
+        more = strategy.recommend(model, trail, rules.for_this_box(menus_open=True), count)
         picks += [pick for pick in more if pick.page not in taken][: count - len(picks)]
-    return _pins_first(model, trail, rules, picks)[:count] if rules.pins else picks
+    return picks
 
 
 def _pins_first(model: Model, trail: Trail, rules: Rules, picks: list[Pick]) -> list[Pick]:
-    allowed = rules.unvisited(model, trail)
-    pinned = dict.fromkeys(page for page, where in rules.pins if where[trail.pages[-1]] and allowed[page])
+    current, groups = trail.pages[-1], model.pages.groups
+    left_out = {*trail.pages, *rules.limits(model.pages, current)[1].tolist()}
+    pinned = dict.fromkeys(
+        page
+        for page, where in rules.pins
+        if where[current]
+        and page not in left_out
+        and not rules.blocked[page]
+        and groups[page] == groups[current]
+    )
     return [Pick(page, Why.PINNED) for page in pinned] + [pick for pick in picks if pick.page not in pinned]
+
+
+def _twins(pages: Pages, shown: list[int]) -> list[int]:
+    """For each title that is shown twice, all pages that have it but the one that is shown first."""
+    titles = list(map(pages.title_numbers.item, shown))
+    return [
+        twin
+        for title in {title for title in titles if titles.count(title) > 1}
+        for twin in np.flatnonzero(pages.title_numbers == title).tolist()
+        if twin != shown[titles.index(title)]
+    ]
 
 
 def _menus_leave_too_few(model: Model, trail: Trail, rules: Rules, count: int) -> bool:

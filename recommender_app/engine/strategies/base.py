@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -53,6 +53,8 @@ class Rules:
     # Each pinned page, with a mask of the pages on which it is pinned.
     pins: Sequence[tuple[int, Bools]] = ()
     related: Mapping[int, Sequence[int]] = field(default_factory=dict)
+    unfit: Bools | None = None  # pages that only a pin makes a tip; by default, those of the model
+    left_out: Sequence[int] = ()  # of this one box
     menus_open: bool = False  # whether pages that only a site-wide menu links to may be tips
     _unblocked: dict[int, Bools] = field(default_factory=dict, init=False, repr=False)
 
@@ -79,12 +81,20 @@ class Rules:
         return allowed
 
     def limits(self, pages: Pages, current: int) -> tuple[Bools, Ints]:
-        """A shared mask of the unblocked pages in the current page's group, and that page's links."""
+        """A shared mask of the possible tips in this page's group, and the exceptions for this box."""
         group = pages.groups.item(current)
         if group not in self._unblocked:
-            self._unblocked[group] = (pages.groups == group) & ~self.blocked
+            unfit = pages.unfit if self.unfit is None else self.unfit
+            self._unblocked[group] = (pages.groups == group) & ~self.blocked & ~unfit
         linked, from_menu = pages.links.row(current)
-        return self._unblocked[group], linked[~from_menu] if self.menus_open else linked
+        linked = linked[~from_menu] if self.menus_open else linked
+        return self._unblocked[group], np.append(linked, self.left_out) if self.left_out else linked
+
+    def for_this_box(self, **changes: Any) -> Self:
+        """Like `replace`, for fields that the masks do not depend on. On a large site those take long."""
+        rules = replace(self, **changes)
+        object.__setattr__(rules, "_unblocked", self._unblocked)
+        return rules
 
     def pushed(self, interest: Floats, unit: float = 1.0) -> Floats:
         """A copy of `interest` with the pushes added."""

@@ -1,18 +1,21 @@
 """Reads the catalogue into the engine's arrays."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from recommender_app.catalogue.addresses import is_excluded, readable, site_salt, sites
 from recommender_app.catalogue.directory import Directory
+from recommender_app.catalogue.languages import Spoken, editions
 from recommender_app.catalogue.store import link_keys
-from recommender_app.engine.arrays import Ints, Strings
+from recommender_app.engine.arrays import Ints
+from recommender_app.engine.cards import Card
 from recommender_app.engine.data.links import link_rows
 from recommender_app.engine.data.site import Catalogue
 from recommender_app.engine.model import NOWHERE, Addresses, Pages
 from recommender_app.models import Page, State, Status, database
+from recommender_app.models.pages import CARD_FIELDS, is_fit
 
 PAGES_PER_QUERY = 500
 
@@ -20,7 +23,7 @@ PAGES_PER_QUERY = 500
 def read_catalogue() -> Catalogue | None:
     """Withdrawn pages are included, so that restoring one needs no rebuild. None if there is no page."""
     public = Page.objects.using(database()).filter(site__in=sites(), status=Status.PUBLIC).order_by("pk")
-    columns = ("pk", "site", "path", "title", "language", "links", "menu_links")
+    columns = ("pk", "site", "language", "links", "menu_links", "unfit", "may_be_tip", *CARD_FIELDS)
     rows = [row for row in public.values_list(*columns, named=True) if not is_excluded(row.path)]
     if not rows:
         return None
@@ -34,15 +37,16 @@ def read_catalogue() -> Catalogue | None:
     def targets(site: str, packed: bytes | memoryview) -> Ints:
         return index_by_id[abs(addresses.find_all(link_keys(packed) ^ site_salt(site)))]
 
-    groups = _groups([(row.site, row.language) for row in rows])
+    groups = _groups(rows)
     links = link_rows(
         [targets(row.site, row.links) for row in rows],
         [targets(row.site, row.menu_links) for row in rows],
         groups,
     )
-    paths, titles = Strings.of(row.path for row in rows), Strings.of(row.title for row in rows)
+    cards = [Card(*row[-len(CARD_FIELDS) :]) for row in rows]
+    unfit = np.array([not is_fit(row.unfit, row.may_be_tip) for row in rows])
     newcomers = np.flatnonzero(ids > (State.read().last_settled_page or ids[-1]))
-    return Catalogue(Pages(ids, paths, titles, groups, links, index_by_id), addresses, newcomers)
+    return Catalogue(Pages.of(ids, cards, groups, links, index_by_id, unfit), addresses, newcomers)
 
 
 def read_texts(pages: Pages) -> Iterator[str]:
@@ -52,11 +56,6 @@ def read_texts(pages: Pages) -> Iterator[str]:
         texts = dict(Page.objects.using(database()).filter(pk__in=ids).values_list("pk", "text"))
         for index, page_id in enumerate(ids, start):
             yield f"{pages.titles[index]} {texts.get(page_id) or readable(pages.paths[index])}"
-
-
-def read_sections(pages: Pages) -> list[str]:
-    sections = dict(Page.objects.using(database()).values_list("pk", "section"))
-    return [sections.get(page_id, "") for page_id in pages.ids.tolist()]
 
 
 def _addresses(directory: Directory, index_by_id: Ints) -> Addresses:
@@ -69,12 +68,12 @@ def _addresses(directory: Directory, index_by_id: Ints) -> Addresses:
     return Addresses(hashes.copy(), ids.astype(np.int32))
 
 
-def _groups(pages: list[tuple[str, str]]) -> Ints:
-    """Numbers each site and language. On a site with one language, pages that state none are in it too."""
-    languages: dict[str, set[str]] = defaultdict(set)
-    for site, language in pages:
-        if language:
-            languages[site].add(language)
-    numbers: dict[tuple[str, str], int] = {}
-    names = [(site, language if len(languages[site]) > 1 else "") for site, language in pages]
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
+def _groups(rows: Sequence[Any]) -> Ints:
+    """Numbers each edition of each site."""
+    groups, numbers = np.zeros(len(rows), np.int32), dict[tuple[str, str], int]()
+    for site in sites().values():
+        places = [place for place, row in enumerate(rows) if row.site == site.name]
+        own = (rows[place] for place in places)
+        names = editions([Spoken(row.language, row.path.removeprefix(site.root), row.title) for row in own])
+        groups[places] = [numbers.setdefault((site.name, name), len(numbers)) for name in names]
+    return groups

@@ -1,6 +1,6 @@
 """The default strategy: an interest that is learned from usage, text and links, and then spread."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from recommender_app.engine.arrays import best
@@ -41,7 +41,7 @@ class Blend(Strategy):
     def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         arrays, pages = self.arrays(model), trail.pages
         chosen = hand_picked(trail, rules, 1) if trail.handed or pages[-1] in rules.related else {}
-        ranked = [] if chosen else _looked_up(arrays.landing, pages, rules, count)
+        ranked = [] if chosen else _looked_up(arrays.landing, model, pages, rules, count)
         ranked = ranked or arrays.ranking.best(model.pages, pages, _with_lifts(rules, chosen), count)
         reasons, picks = arrays.ranking.tables.columns.reasons, []
         for page, column in ranked:
@@ -52,12 +52,17 @@ class Blend(Strategy):
         return arrays.new_pages.given_a_turn(model, trail, rules, picks)
 
 
-def _looked_up(landing: Lists, pages: list[int], rules: Rules, count: int) -> Ranked:
+def _looked_up(landing: Lists, model: Model, pages: list[int], rules: Rules, count: int) -> Ranked:
     """The box that the rebuild worked out for a landing page, if the rules leave it as it is."""
     if len(pages) > 1 or rules.pushes or rules.menus_open:
         return []
     tips = landing.pages[pages[0], :count].tolist()
-    if len(tips) < count or pages[0] in tips or any(map(rules.blocked.item, tips)):
+    unblocked, _ = rules.limits(model.pages, pages[0])
+    if (
+        len(tips) < count
+        or {pages[0], *rules.left_out}.intersection(tips)
+        or not all(map(unblocked.item, tips))
+    ):
         return []
     return list(zip(tips, landing.values[pages[0]].tolist(), strict=False))
 
@@ -69,7 +74,7 @@ def _with_lifts(rules: Rules, chosen: dict[int, tuple[float, str]]) -> Rules:
     pushes = {page: rules.pushes[page] for page in rules.pushed_pages}
     for page, (weight, _) in chosen.items():
         pushes[page] = pushes.get(page, 0) + HAND_PICKED_STRENGTH * weight
-    return replace(rules, pushes=pushes)
+    return rules.for_this_box(pushes=pushes)
 
 
 def _most_read(model: Model, trail: Trail, rules: Rules, taken: list[Pick], count: int) -> list[Pick]:

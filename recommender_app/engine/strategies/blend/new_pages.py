@@ -44,7 +44,7 @@ class NewPages:
         is_behind = counts.clicks < expected
         earned = np.where(is_judged & ~is_behind, ROUND, 1)
         reach = np.where(is_judged & is_behind, CLOSEST_HOSTS, HOSTS)  # it may have been on the wrong hosts
-        is_new = ~has_lost & (counts.movement.views - counts.clicks < ESTABLISHED_VIEWS)
+        is_new = ~has_lost & ~site.pages.unfit & (counts.movement.views - counts.clicks < ESTABLISHED_VIEWS)
         for page in site.newcomers[is_new[site.newcomers]][-MOST_NEW_PAGES:].tolist():
             likeness = _likeness_as_host(page, site)
             hosts = np.argsort(-likeness, kind="stable")[: reach[page]]

@@ -72,5 +72,6 @@ class Rates:
     def _popular_by_group(self) -> csr_array:
         groups = self.content.groups
         order = np.argsort(-self.popularity, kind="stable")
+        order = order[~self.content.unfit[order]]
         tops = [order[groups[order] == group][:POPULAR_CANDIDATES] for group in range(groups.max() + 1)]
         return from_lists(tops, len(groups)).multiply((0.1 * self.popularity).astype(np.float32)).tocsr()

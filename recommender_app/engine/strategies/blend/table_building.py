@@ -37,7 +37,7 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Tables:
     closest = np.zeros((size, CLOSEST_WIDTH), np.int32)
     for block in _blocks(pages):
         by_name = {name: pair.rate(rates, block) for name, pair in features.PAIR.items()}
-        overall = _in_group(_overall(by_name, rates, block), block, rates.content)
+        overall = _possible_tips(_overall(by_name, rates, block), block, rates.content)
         ahead.pages[block] = _listed(_unlinked(overall, block, rates.content), LIST_WIDTH, block)
         nearest = strongest(overall, LIST_WIDTH, block)
         around.pages[block], closest[block] = np.sort(nearest), nearest[:, :CLOSEST_WIDTH]
@@ -97,11 +97,10 @@ def _blocks(pages: Ints) -> Iterator[Ints]:
     return (pages[start : start + BLOCK] for start in range(0, len(pages), BLOCK))
 
 
-def _in_group(matrix: csr_array, pages: Ints, content: Content) -> csr_array:
-    sources = pages[row_numbers(matrix.indptr)]
-    return only(
-        matrix, (matrix.indices != sources) & (content.groups[matrix.indices] == content.groups[sources])
-    )
+def _possible_tips(matrix: csr_array, pages: Ints, content: Content) -> csr_array:
+    sources, targets = pages[row_numbers(matrix.indptr)], matrix.indices
+    in_group = content.groups[targets] == content.groups[sources]
+    return only(matrix, (targets != sources) & in_group & ~content.unfit[targets])
 
 
 def _context_lists(sessions: Sessions, content: Content) -> tuple[Ints, Lists]:
