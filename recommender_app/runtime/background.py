@@ -50,7 +50,7 @@ class Background:
                 self._working.wake().wait(STOPPING_SECONDS)
             if not storing_fails() and not self._keeping.wake().wait(STOPPING_SECONDS):
                 note_failure()
-            if storing_fails():
+            if storing_fails(0):
                 logger.warning("Kijk ook is stopping while views wait in %s.", private_folder())
         if self._views.unwritten:
             logger.warning(

@@ -50,6 +50,9 @@ class Facts:
         """To a new file each time, since Windows cannot replace a file that is being read."""
         path, plain = private_folder() / f"{PREFIX}{uuid4().hex}.npz", vars(self) | {"changes": None}
         partial = path.with_name("facts-partial")
+        for outdated in path.parent.glob("facts-*"):  # first, since a full disk may need their room
+            with suppress(OSError):
+                outdated.unlink()
         with partial.open("wb") as file:
             np.savez(file, plain=json.dumps(plain).encode(), **vars(self.changes))
         os.utime(partial, (0, 0))  # not to be trusted before `confirm`
@@ -72,9 +75,6 @@ class Facts:
 def confirm(path: Path, moment: float) -> None:
     """A file's time says when its facts were last known to be true."""
     os.utime(path, (moment, moment))
-    for other in set(path.parent.glob("facts-*")) - {path}:
-        with suppress(OSError):
-            other.unlink()
 
 
 def newest_file() -> tuple[float, Path] | None:

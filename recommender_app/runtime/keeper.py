@@ -97,8 +97,9 @@ def _failure_mark() -> Path:
     return private_folder() / "storing-fails"
 
 
-def storing_fails() -> bool:
-    return _failure_mark().exists()
+def storing_fails(seconds: float = PATIENCE_SECONDS) -> bool:
+    """Whether it has failed for this long."""
+    return _failure_mark().exists() and note_failure() >= seconds
 
 
 def note_failure() -> float:

@@ -54,12 +54,12 @@ class Live:
                     self._file = path, Facts.from_file(path)
                 self._adopt(self._file[1], confirmed)
 
-    def read_database(self) -> None:
-        """How any other process gets it."""
+    def read_database(self, may_copy: bool = True) -> None:
+        """How any other process gets it. Copying a new model may take seconds."""
         started, self._own_change = time.time(), -inf
         facts = read_facts(self._snapshot.facts if self._snapshot else None)
         try:
-            if facts.lacks_live_model:
+            if may_copy and facts.lacks_live_model:
                 with suppress(Damaged):  # it is being rebuilt
                     copy_live_model()
                 facts = read_facts(facts)

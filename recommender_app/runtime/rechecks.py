@@ -28,7 +28,6 @@ class Rechecks:
         self.spools = [Spool(name, folder) for name in ("suspects", "refreshes", "looks")]
         self.suspects, self.refreshes, self.looks = self.spools
         self._faults = faults
-        self._waiting: dict[Address, None] = {}
         self._resting: dict[Address, float] = {}
         self._next_asking = 0.0
 
@@ -53,14 +52,13 @@ class Rechecks:
     def fetch_suspects(self, entries: Sequence[Entry]) -> None:
         now = time.monotonic()
         self._resting = {address: until for address, until in self._resting.items() if until > now}
-        for entry in entries:
-            if len(self._waiting) < MOST_SUSPECTS:
-                self._waiting[Address(*entry)] = None
-        due = [address for address in self._waiting if address not in self._resting][:SUSPECTS_PER_ROUND]
+        waiting = list(dict.fromkeys(Address(*entry) for entry in entries))[:MOST_SUSPECTS]
+        due = [address for address in waiting if address not in self._resting][:SUSPECTS_PER_ROUND]
         self._fetch(due)
-        for address in due:
-            del self._waiting[address]
-            self._resting[address] = now + SECONDS_BETWEEN_CHECKS_OF_A_PAGE
+        self._resting |= dict.fromkeys(due, now + SECONDS_BETWEEN_CHECKS_OF_A_PAGE)
+        for address in waiting:
+            if address not in due:
+                self.suspects.add(address)  # not kept in memory, since this keeper may be recycled
 
     def check_refreshes(self) -> bool:
         """Takes one list. Returns whether there was one."""

@@ -5,6 +5,7 @@ from math import inf
 
 from django.utils import timezone
 
+from recommender_app.engine.storage import FORMAT
 from recommender_app.jobs.runner.launch import launch
 from recommender_app.models import Build, Job, State, database
 from recommender_app.models.blobs import Damaged
@@ -29,10 +30,15 @@ def copy_live_model(seconds: float = inf) -> bool:
 
 
 def _rebuild(build_id: int | None) -> None:
-    built = Build.objects.using(database()).filter(pk=build_id or 0).values_list("created", flat=True).first()
-    if not built or any(job.kind == Job.Kind.REBUILD for job in Job.under_way()):
+    lately = timezone.now() - BETWEEN_REBUILDS
+    # During a deployment, the workers that have not restarted yet leave the new release's model alone.
+    unusable = (
+        Build.objects.using(database())
+        .filter(pk=build_id or 0)
+        .exclude(format__gt=FORMAT, created__gt=lately)
+    )
+    if not unusable.exists() or any(job.kind == Job.Kind.REBUILD for job in Job.under_way()):
         return
-    since = max(built, timezone.now() - BETWEEN_REBUILDS)
-    recent = Job.objects.using(database()).filter(kind=Job.Kind.REBUILD, created__gt=since)
+    recent = Job.objects.using(database()).filter(kind=Job.Kind.REBUILD, created__gt=lately)
     if REBUILD_OPTIONS not in recent.values_list("options", flat=True):
         launch(Job.Kind.REBUILD, REBUILD_OPTIONS)

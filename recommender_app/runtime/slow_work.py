@@ -16,6 +16,7 @@ from recommender_app.store.model_files import ModelFile
 
 LONGEST_SECONDS = 120
 COPYING_SECONDS = 1.0  # at a stretch, so that a large model does not delay the check of a page
+TURN_SECONDS = 2.0
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 30.0
 
 
@@ -62,7 +63,14 @@ class SlowWork:
                 with spool.taking_unwritten() as entries:
                     handle(entries)
 
-        self._attempt("storing views", handle_all)
+        try:
+            self._lock.acquire(TURN_SECONDS)
+        except OSError:  # a folder that cannot be used at all has no lock either
+            with self._faults.contained("storing views"), self.connection.in_use(LONGEST_SECONDS):
+                handle_all()
+            self.connection.close()
+        else:
+            self._attempt("storing views", handle_all)
 
     def _start_look(self) -> None:
         if self._look and self._look.poll() is not None:

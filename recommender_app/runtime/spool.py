@@ -27,7 +27,7 @@ class Spool:
         self.error: OSError | None = None  # why it does
         self.lost = 0
         self.has_backlog = False  # whether the last `taking` left entries behind
-        self._writer = secrets.token_hex(6)
+        self._path: Path | None = None
         self._file: FileIO | None = None
         self._period = 0
         self._writing = RLock()  # a signal handler may interrupt its own thread's write
@@ -96,11 +96,7 @@ class Spool:
             try:
                 if self._period != _period():
                     self.close()
-                if not self._file:
-                    self._period = _period()
-                    self._file = FileIO(
-                        self._folder() / f"{self.name}-{self._period}-{self._writer}.jsonl", "a"
-                    )
+                self._file = self._file or self._open()
                 if (written := self._file.write(line)) < len(line):
                     self._file.truncate(os.fstat(self._file.fileno()).st_size - written)
                     raise OSError("No space left on device")
@@ -108,6 +104,13 @@ class Spool:
                 self.error = error
                 return False
         return True
+
+    def _open(self) -> FileIO:
+        """A new file gets a new name, or the keeper would skip as much as it has read of the old one."""
+        if self._period != _period() or not (self._path and self._path.exists()):
+            self._period = _period()
+            self._path = self._folder() / f"{self.name}-{self._period}-{secrets.token_hex(6)}.jsonl"
+        return FileIO(self._path, "a")
 
     def _parsed(self, lines: list[bytes]) -> Iterator[Entry]:
         for line in lines:

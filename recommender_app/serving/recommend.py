@@ -106,7 +106,7 @@ def current_snapshot() -> Snapshot | None:
     if worker().is_running and not (live.is_outdated and _may_query()):
         return live.trusted()
     if live.is_outdated or live.age > POLL_SECONDS or not live.latest():
-        live.read_database()
+        live.read_database(may_copy=not worker().is_running)
     return live.latest()
 
 

@@ -162,3 +162,13 @@ def test_model_of_another_format_is_not_read_but_rebuilt(full_host):
     eventually(lambda: [status for status, _ in host.rebuilds()] == ["done"], 60)
     # The new views have made /h/ the most read page, but it is no tip on itself.
     host.wait_for_box()
+
+
+def test_folder_that_cannot_be_used_is_named_and_costs_no_view(host):
+    folder = host.folder / f"kijkook-{os.getuid()}"
+    folder.mkdir(exist_ok=True)
+    folder.chmod(0o755)
+    host.serve()
+    for _ in range(10):
+        assert host.visitor().open("/h/") == []
+    eventually(lambda: len(host.views()) == 10 and is_named(host, "only this user"))

@@ -103,3 +103,16 @@ def test_views_are_recorded_until_then_and_the_rebuild_is_asked_for_once(file, d
     assert recommend(["/a/"]) == []
     assert len(live_views()) == 1
     assert Job.objects.filter(kind="rebuild").count() == 2
+
+
+def test_model_of_a_newer_release_is_left_alone_during_a_deployment(file):
+    Build.objects.update(format=FORMAT + 1)
+    assert recommend(["/a/"]) == []
+    assert State.read().live_id == file.build
+
+
+def test_rebuild_that_does_not_mend_it_is_not_repeated_at_once(file):
+    for _ in range(3):
+        Build.objects.update(format=FORMAT - 1)
+        repair.copy_live_model()
+    assert Job.objects.filter(kind="rebuild").count() == 2

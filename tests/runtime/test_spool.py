@@ -75,3 +75,14 @@ def test_what_the_disk_refuses_waits_in_memory_and_what_does_not_fit_is_counted(
         ("writing views to disk", 1),
         ("keeping views", 3),
     ]
+
+
+def test_entries_after_the_folder_was_emptied_are_not_skipped(new_spool, folder):
+    spool = new_spool()
+    spool.add("a long first entry")
+    take(spool)
+    spool.close()
+    for path in folder.iterdir():
+        path.unlink()
+    spool.add(2)
+    assert take(spool) == [2]

@@ -194,3 +194,12 @@ def test_members_view_of_an_address_that_redirects_others_is_not_recorded(watche
     sync()
     assert not live_views()
     assert recommend(["/a/"])
+
+
+def test_many_gone_pages_are_all_checked(watched, sync):
+    for url in PAGES[:4]:
+        watched[url] = 404, {}, ""
+        worker().rechecks.suspect(parse(url))
+    for _ in range(3):
+        sync()
+    assert not Page.objects.filter(path__in=PAGES[:4], status=Status.PUBLIC).exists()
