@@ -2,41 +2,30 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
-import webencodings
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from recommender_app.catalogue.addresses import Address, absolute, hash63, parse, sites
+from recommender_app.catalogue.addresses import Address, hash63
+from recommender_app.catalogue.reading import dates, forms, sections
+from recommender_app.catalogue.reading.blocks import Cutter
+from recommender_app.catalogue.reading.clues import Clues, Reading
+from recommender_app.catalogue.reading.head import NOINDEX, Head
+from recommender_app.catalogue.reading.linked_data import LinkedData
+from recommender_app.catalogue.reading.links import Links, href_of
+from recommender_app.catalogue.reading.parsing import decode, remove, squeeze, tree_of
+from recommender_app.catalogue.reading.pictures import pictures
 
-ROBOT_NAME = "kijkook"
-MOST_LINKS = 5000
-# A page with a password field and less text than this, apart from its forms, is a password prompt.
-PROMPT_TEXT = 1000
-
-NOINDEX = {"noindex", "none"}
-PAGING = re.compile(r"[?&]((?:page|pagina|p|offset)=[0-9]{1,6})(?:[&#]|$)")
-CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
-REFRESH = re.compile(r"""0*(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
-LINK_HEADER = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*"?canonical\b""", re.IGNORECASE)
 NEVER_CONTENT = "script, style, template, noscript, svg, .recommender-slot, .recommender-box"
 MENUS = "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]"
-MENUS_OUTSIDE_MAIN = "header, footer, #header, #footer, #menu, #nav, #sidebar, .menu, .nav, .navbar, .sidebar"
-
-
-@dataclass(frozen=True)
-class Reading:
-    address: Address
-    raw_title: str
-    fingerprint: int  # equal for the same content at two addresses
-    text_length: int
-    links: list[Address]
-    menu_links: list[Address]
-    etag: str
-    last_modified: str
-    title: str
-    text: str
-    language: str
-    section: str
+MENUS_OUTSIDE_MAIN = ":is(header, footer):not(article > *, article > * > *), #header, #footer, #menu, #nav"
+MENUS_OUTSIDE_MAIN += ", #sidebar, .menu, .nav, .navbar, .sidebar"
+IGNORED = "data-kijkook-ignore"
+NO_TEXT = f"[{IGNORED}], dialog, [role=dialog], [role=alertdialog], .breadcrumb, .breadcrumbs, .sr-only"
+NO_TEXT += ", .visually-hidden, .screen-reader-text, select, iframe, video, audio, rt"
+PUBLISHED = ("article:published_time", "date", "dc.date", "dc.date.issued", "dcterms.issued", "pubdate")
+LIST_CLASSES = {"archive", "paged", "tag-template", "author-template"}  # of WordPress's and Ghost's `body`
+TAG = re.compile(r"</?(?:p|br|b|i|a|em|strong|span|div|ul|li|h[1-6])\b[^<>]*>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,128 +40,56 @@ class Document:
 
 
 def read(body: bytes, address: Address, headers: dict[str, str]) -> Document:
-    label = CHARSET.search(headers.get("content-type", ""))
-    encoding = webencodings.lookup(label[1]) if label else None
-    # Without a charset in the header, the parser takes the one that the page declares.
-    tree = LexborHTMLParser(webencodings.decode(body, encoding)[0] if encoding else body, encoding=True)
-    _remove(tree, NEVER_CONTENT)
-    base = absolute(sites()[address.site].origin + address.path, _attribute(tree, "base[href]", "href"))
-    robots = _robot_rules(tree, headers.get("x-robots-tag", ""))
-    links = _links(tree, "a[href]", base, address.site)
-    follow = (
-        []
-        if robots & {"nofollow", "none"}
-        else _links(tree, "a[href]:not([rel~=nofollow i])", base, address.site)
-    )
-    listings = _listings(tree, base, address.site) if follow else []
-    canonical = _links(tree, "link[rel~=canonical i][href]", base, address.site)
-    if not canonical and (header := LINK_HEADER.search(headers.get("link", ""))):
-        canonical = [target] if (target := resolve(base, header[1], address.site)) else []
-    instant = REFRESH.match(_attribute(tree, "meta[http-equiv=refresh i]", "content"))
-    refresh = resolve(base, instant[1], address.site) if instant else None
-    alternates = _links(tree, "link[rel~=alternate i][hreflang][href]", base, address.site)
-    raw_title = _squeezed(tree.css_first("title"))
-    language = _attribute(tree, "html", "lang") or headers.get("content-language", "").partition(",")[0]
-    section = _attribute(tree, 'meta[property="article:section"]', "content") or _section(address, language)
-    title = _title(tree)
+    # The order matters: each step takes out of the tree what the later ones should not see.
+    tree = tree_of(decode(body, headers.get("content-type", "")))
+    data = LinkedData(tree)
+    remove(tree, NEVER_CONTENT)
+    head = Head(tree, headers)
+    links = Links(address, head.base)
+    canonical = next(iter(links.all(head.canonicals)), None)
+    refresh = links.to(head.refresh) if head.refresh else None
+    alternates = links.all(head.alternates)
+    linked, follow = _links(tree, head, links)
+    crumbs = data.breadcrumbs() or sections.breadcrumbs(tree)
 
     main = _main_content(tree)
-    content_links = _links(main, "a[href]", base, address.site)
-    has_password = main.css_first("input[type=password i]") is not None
-    text = main.text(separator=" ")
-    form_text = sum(len(_squeezed(form)) for form in main.css("form"))
-    words = " ".join(text.split())
+    asks_password = forms.asks_password(main)
+    remove(main, NO_TEXT)
+    text = squeeze(main.text(separator=" "))
+    # Pages of a gallery may differ in nothing but their image.
+    images = [image.attrs.get("src") for image in main.css("img")]
+    if IGNORED in main.attrs:
+        main = tree.create_node("main")
+    content_links = links.all(map(href_of, main.css("a[href]")))
     reading = Reading(
-        address=address,
-        raw_title=raw_title,
-        fingerprint=hash63(f"{raw_title}\n{words}"),
-        text_length=len(words),
-        title=title,
-        text=text,
-        language=language,
-        section=section,
+        address,
+        _clues(main, head, data, links, crumbs),
         links=content_links,
-        menu_links=sorted({*links, *listings} - set(content_links)),
+        menu_links=sorted(set(linked) - set(content_links)),
         etag=headers.get("etag", ""),
         last_modified=headers.get("last-modified", ""),
+        fingerprint=hash63(f"{head.title}\n{text}\n{images}"),
+        text_length=len(text),
     )
     return Document(
         reading,
-        follow + listings,
-        canonical=canonical[0] if canonical and canonical[0] != address else None,
-        noindex=bool(robots & NOINDEX),
-        asks_password=has_password and len(_squeezed(main)) - form_text < PROMPT_TEXT,
+        follow,
+        canonical=canonical if canonical != address else None,
+        noindex=bool(head.robots & NOINDEX),
+        asks_password=asks_password,
         refresh=refresh if refresh != address else None,
         alternates=alternates,
     )
 
 
-def says_noindex(header: str) -> bool:
-    return bool(_robot_rules(LexborHTMLParser(""), header) & NOINDEX)
-
-
-def is_listing(address: Address) -> bool:
-    """Whether this is a further page of a list, which is fetched for its links and is no page itself."""
-    return "?" in address.path and parse(address.path, address.site) != address
-
-
-def _listings(tree: LexborHTMLParser, base: str, site: str) -> list[Address]:
-    listings = []
-    for link in tree.css('a[href*="="]:not([rel~=nofollow i])')[:MOST_LINKS]:
-        href = link.attrs.get("href") or ""
-        if (
-            (paging := PAGING.search(href))
-            and (page := resolve(base, href, site))
-            and paging[1] not in page.path
-        ):
-            path = page.path + ("&" if "?" in page.path else "?") + paging[1]
-            listings.append(Address(site, path, hash63(path)))
-    return listings
-
-
-def resolve(base: str, href: str, site: str) -> Address | None:
-    """Where `href` leads from `base`, if that is on the site."""
-    address = parse(absolute(base, href))
-    return address if address and address.site == site else None
-
-
-def _links(node: LexborHTMLParser | LexborNode, selector: str, base: str, site: str) -> list[Address]:
-    hrefs = list(dict.fromkeys(link.attrs.get("href") or "" for link in node.css(selector)))[:MOST_LINKS]
-    return [address for href in hrefs if (address := resolve(base, href, site))]
-
-
-def _attribute(tree: LexborHTMLParser, selector: str, name: str) -> str:
-    node = tree.css_first(selector)
-    return (node.attrs.get(name) or "").strip() if node else ""
-
-
-def _squeezed(node: LexborNode | None) -> str:
-    return " ".join(node.text().split()) if node else ""
-
-
-def _robot_rules(tree: LexborHTMLParser, header: str) -> set[str]:
-    metas = tree.css(f"meta[name=robots i], meta[name={ROBOT_NAME} i]")
-    # A header's rule for one named robot counts for us too: when in doubt, a page is not public.
-    rules = ",".join([header, *(meta.attrs.get("content") or "" for meta in metas)]).lower()
-    rules = rules.replace(": ", ":").replace("max-image-preview:none", "")
-    return set(rules.replace(",", " ").replace(":", " ").replace(";", " ").split())
-
-
-def _title(tree: LexborHTMLParser) -> str:
-    """The title without the site's name, where the page says it that way too."""
-    title = _squeezed(tree.css_first("title"))
-    own_heading = _squeezed(tree.css_first("main h1, [role=main] h1, article h1"))
-    if own_heading and (own_heading in title or not title):
-        return own_heading
-    heading = _squeezed(tree.css_first("h1"))
-    if heading and title.startswith(heading) and not tree.css_first("header h1"):
-        return heading
-    return _attribute(tree, 'meta[property="og:title"]', "content") or title or heading
-
-
-def _section(address: Address, language: str) -> str:
-    folders = address.path.removeprefix(sites()[address.site].root).partition("?")[0].split("/")[:-1]
-    return next((folder for folder in folders if folder.lower() != language.lower()), "")
+def _links(tree: LexborHTMLParser, head: Head, links: Links) -> tuple[list[Address], list[Address]]:
+    """All that the page links to, and the part of that which a crawl may follow."""
+    anchors = [(href_of(link), link.attrs.get("rel") or "") for link in tree.css("a[href]")]
+    allowed = [href for href, relations in anchors if "nofollow" not in relations.lower()]
+    if head.robots & {"nofollow", "none"}:
+        allowed = []
+    linked, listings = links.all(href for href, _ in anchors), links.listings(allowed)
+    return linked + listings, links.all(allowed) + listings
 
 
 def _main_content(tree: LexborHTMLParser) -> LexborNode:
@@ -180,12 +97,61 @@ def _main_content(tree: LexborHTMLParser) -> LexborNode:
     main = tree.css_first("main, [role=main]")
     if main is None:
         main = tree.body or tree.css("html")[0]
-        _remove(main, MENUS_OUTSIDE_MAIN)
-    _remove(main, MENUS)
+        remove(main, MENUS_OUTSIDE_MAIN)
+    remove(main, MENUS)
     return main
 
 
-def _remove(within: LexborHTMLParser | LexborNode, selector: str) -> None:
-    # Innermost first, since a removed node takes its descendants with it.
-    for node in reversed(within.css(f":is({selector}):not(html, body, main, [role=main])")):
-        node.decompose()
+def _clues(
+    main: LexborNode, head: Head, data: LinkedData, links: Links, crumbs: list[tuple[str, str]]
+) -> Clues:
+    cutter = Cutter(links)
+    cutter.cut(main)
+    overrules = head.overrules
+    if "image" in overrules:
+        overrules["image"] = links.file(overrules["image"])
+    if "date" in overrules:
+        overrules["date"] = dates.first_date([overrules["date"]])
+    descriptions = head.all("og:description", "description", "twitter:description") + data.all("description")
+    images = (
+        head.all("og:image", "og:image:url") + data.all("image", "thumbnailUrl") + head.all("twitter:image")
+    )
+    named_sections = head.all("article:section") + data.all("articleSection")
+    marked, times = _marked_dates(main)
+    return Clues(
+        blocks=cutter.blocks,
+        forms=forms.forms(main),
+        titles=[head.title, *head.all("og:title")],
+        site_name=head.first("og:site_name"),
+        descriptions=list(dict.fromkeys(squeeze(TAG.sub(" ", text)) for text in descriptions)),
+        pictures=pictures(images, cutter.images, links),
+        published=dates.first_date(
+            [*head.all(*PUBLISHED), *data.all("datePublished"), *marked, links.page.path]
+        ),
+        mentioned_date=dates.first_date(times + dates.bylines(cutter.blocks)),
+        section=named_sections[0] if named_sections else sections.section(crumbs, links, head.language),
+        language=head.language,
+        declared_as=_declared_as(main, head, data),
+        articles=sum(article.css_first("a[href]") is not None for article in main.css("article")[:10]),
+        overrules=overrules,
+    )
+
+
+def _marked_dates(main: LexborNode) -> tuple[list[str], list[str]]:
+    """What is marked as the day of publication, and the first of any other times."""
+    marked, times = list[str](), list[str]()
+    for node in main.css(":is(time, [itemprop=datePublished])")[:10]:
+        value = node.attrs.get("datetime") or node.attrs.get("content") or node.text()[:100]
+        (marked if node.attrs.get("itemprop") == "datePublished" else times).append(value)
+    return marked[:1], times[:1]
+
+
+def _declared_as(main: LexborNode, head: Head, data: LinkedData) -> Literal["item", "list", ""]:
+    body = main.parser.body
+    if body and LIST_CLASSES.intersection((body.attrs.get("class") or "").split()):
+        return "list"
+    # Many sites give every page the Open Graph type "article", so only the date counts.
+    is_item = (
+        len(data.items) == 1 or "product" in head.first("og:type") or head.first("article:published_time")
+    )
+    return "item" if is_item else ""

@@ -1,0 +1,68 @@
+"""Words in addresses and titles that hint at what a page is for. Add your language here."""
+
+import re
+
+EXTENSION = re.compile(r"(?:/index)?\.(?:html?|php|aspx?)$")
+
+
+def steps(path: str) -> list[str]:
+    return [step for step in EXTENSION.sub("", path.partition("?")[0]).split("/") if step]
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+BASKET = _any(
+    r"((your|my|view|shopping)[ _-]?){0,2}(basket|cart)|shopping[ _-]?bag|check-?out|wish-?lists?",
+    r"winkel(wagen|mand)(t?je)?|afrekenen|warenkorb|kasse|panier|carrito|carrello|koszyk|カート|购物车",
+)
+SEARCH = _any(
+    r"(site|advanced)?[ _-]?search([ _-]?(results?|page))?",
+    r"zoek(en|resultaten)?|suche|suchergebnisse|recherche|buscar|cerca|szukaj|поиск|検索(結果)?|搜索",
+)
+FORM = _any(
+    r"add|new|edit|create|write|submit|reply|report|apply|feedback|enquiry|inquiry|(un)?subscribe|newsletter",
+    r"(add|write|new)[_-](a[_-])?(review|comment)|contact([_-]?(us|form))?|sign[_-]?(up|in)|log[_-]?in|register",
+    r"(\w+[_-])?password([_-]\w+)?|wachtwoord[\w-]*|aanmelden|inschrijven|inloggen|nieuwsbrief|\w*formulier",
+    r"kontakt|anmelden|contacto|contatti|お問い合わせ",
+)
+
+_PAGE = "page|paged|pagina|seite|página|strona"
+FURTHER_PAGE = _any(rf"[/?&]({_PAGE})[/=_:-]?\d+(/|/index\.html|\.html)?(&|$)", r"/index[_-]?\d+\.html$")
+FURTHER_PAGE_TITLE = _any(rf"[,|(–—·-] ?({_PAGE}) \d+\b")  # noqa: RUF001
+_GROUPS = (
+    "tags?|tagged|labels?|authors?|auteurs?|autor|archives?|archief|archiv|category|categor(ie|ies|ieen)"
+)
+_GROUPS += "|kategorie|trefwoord(en)?|schlagwort"
+LIST = _any(
+    rf"/({_GROUPS})(/|\.html$|$)",
+    rf"[?&]({_GROUPS})=",
+    r"/(19|20)\d\d(/(\d\d?|[a-z]{3})(/\d\d?)?)?(/|/index\.html)?$",
+)
+LIST_TITLE = _any(rf"({_GROUPS})( archives?)?:", r"(posts|articles|entries) (tagged|by|from|in)\b")
+
+INDEX = _any(r".index|index.|site-?map|^(toc|contents|a-z|inhoud|all[_-]?\w+)$|[_-](members|tree)$")
+INDEX_TITLE = _any(
+    r"(\w+ ){0,2}index|index\W.*|site ?map|(\w+ )?(table of )?contents|inhoud(sopgave)?|索引|目次",
+)
+SOURCE = _any(
+    r"/_?(modules|sources?|src|src-html|blob)/|[._-](source|src|py|c|h|cpp|java|js|rs|rb|go)\.html$"
+)
+SOURCE_TITLE = _any(r"\bsource (code|file|listing)\b|\bbroncode\b")
+
+_MISSING = (
+    r"not found|(does not|doesn.t|no longer) exists?|(can.?t|cannot|could ?n.t|could not) be found"
+    r"|niet gevonden|bestaat niet( meer)?|nicht gefunden|introuvable|non trouvée|no encontrada|non trovata"
+    r"|não encontrada|не найдена|見つかりません(でした)?|未找到|不存在"
+)
+_THING = r"page|file|article|product|pagina|seite|página|страница|ページが|页面"
+_SORRY = r"((oops|sorry|helaas|error|fout|fehler|erreur|404)\W*){0,3}"
+MISSING_TITLE = _any(
+    rf"{_SORRY}((the|this|that|de|deze) )?({_THING})? ?({_MISSING})\W*(404\W*)?",
+    r"(error|fout)?\W*404\W*(error)?",
+)
+MISSING_LINE = _any(
+    rf"{_SORRY}(the|this|that|de|deze|die) (requested )?({_THING})\b[^.]{{0,50}}({_MISSING})",
+    rf"{_SORRY}we (can.?t|cannot|could ?n.t|could not) find (the|this|that) page",
+)
