@@ -1,18 +1,17 @@
 """The tag for Jinja2: add this extension, and write {{ recommendation_box() }}."""
 
+from typing import Any
+
 from jinja2 import Environment, pass_context
 from jinja2.ext import Extension
 from jinja2.runtime import Context
 
-from recommender_app.serving.box import DEFAULT_TEMPLATE
 from recommender_app.serving.tag import tag_html
 
 
 @pass_context
-def recommendation_box(
-    context: Context, count: int = 3, heading: str | None = None, template: str = DEFAULT_TEMPLATE
-) -> str:
-    return tag_html(context.get("request"), count, heading, template)
+def recommendation_box(context: Context, *arguments: Any, **options: Any) -> str:
+    return tag_html(context.get("request"), *arguments, **options)
 
 
 class RecommenderExtension(Extension):

@@ -34,21 +34,24 @@ class RecommenderMiddleware:
             return script.answer(request)
         is_active = worker().serve()
         response = self.get_response(request)
-        if is_active:
-            _inspect(request, response)
+        if is_active and (marked := _inspect(request, response)):
+            _fill(request, response, marked)
         return response
 
     async def _call_async(self, request: HttpRequest) -> Any:
-        # Our own code never blocks, but the host's CONSENT function may use the database.
-        needs_thread = callable(conf().CONSENT)
+        # Our own code never blocks, but the host's CONSENT function and templates may use the database.
         is_active = worker().serve()
         if _is_from_script(request):
-            return await sync_to_async(script.answer)(request) if needs_thread else script.answer(request)
+            message = script.read_message(request)
+            if script.runs_sites_code(message):
+                return await sync_to_async(script.answer_message)(request, message)
+            return script.answer_message(request, message)
         response = await self.get_response(request)
-        if is_active and needs_thread and conf().DELIVERY == "inline":
-            await sync_to_async(_inspect)(request, response)
-        elif is_active:
-            _inspect(request, response)
+        if is_active and (marked := _inspect(request, response)):
+            if marked.runs_sites_code:
+                await sync_to_async(_fill)(request, response, marked)
+            else:
+                _fill(request, response, marked)
         return response
 
 
@@ -56,11 +59,17 @@ def _is_from_script(request: HttpRequest) -> bool:
     return request.path_info == script.endpoint_path()
 
 
-def _inspect(request: HttpRequest, response: HttpResponseBase) -> None:
+def _inspect(request: HttpRequest, response: HttpResponseBase) -> inline.Marked | None:
     with worker().faults.contained("inspecting a response"):
         if response.status_code in SUSPECT_STATUSES and request.method == "GET":
             snapshot, address = worker().live.latest(), address_of(request)
             if snapshot and address and snapshot.page_id(address):
                 worker().rechecks.suspect(address)
         if conf().DELIVERY == "inline" and isinstance(response, HttpResponse):
-            inline.fill(request, response)
+            return inline.find_markers(response)
+    return None
+
+
+def _fill(request: HttpRequest, response: HttpResponse, marked: inline.Marked) -> None:
+    with worker().faults.contained("filling in the box"):
+        inline.fill(request, response, marked)

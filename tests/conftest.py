@@ -57,6 +57,19 @@ def delivery(request, configure):
     return request.param
 
 
+@pytest.fixture
+def tags(settings, tmp_path):
+    """A function that gives every page of the host site these tags, and further templates by name."""
+
+    def tags(source, **templates):
+        for name, text in (templates | {"page": "{% load recommender %}" + source}).items():
+            (tmp_path / f"{name}.html").write_text(text)
+        engine = settings.TEMPLATES[0]
+        settings.TEMPLATES = [engine | {"DIRS": [tmp_path, *engine["DIRS"]]}]
+
+    return tags
+
+
 class ScriptedSite(dict):
     """A real HTTP server. Each path maps to HTML, or to (status, headers, body), or `fallback` answers."""
 

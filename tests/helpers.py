@@ -42,9 +42,14 @@ def write_sessions(path, sessions, start=datetime(2026, 6, 1, tzinfo=UTC)):
     return path
 
 
+def boxes_in(page):
+    boxes = re.findall(r'class="recommender-box[" ].*?</nav>', page, re.DOTALL)
+    return [list(map(html.unescape, re.findall(r'href="([^"]*)"', box))) for box in boxes]
+
+
 def tips_in(page):
-    box = re.search(r'class="recommender-box".*?</nav>', page, re.DOTALL)
-    return [html.unescape(url) for url in re.findall(r'href="([^"]*)"', box[0])] if box else []
+    """Those of the first box."""
+    return next(iter(boxes_in(page)), [])
 
 
 def report_for(page, url, **changes):
@@ -72,12 +77,22 @@ class Visitor(Client):
         super().__init__(headers={"User-Agent": agent, **headers})
 
     def open(self, url, referrer="", **changes):
+        return next(iter(self.boxes_at(url, referrer, **changes)), [])
+
+    def boxes_at(self, url, referrer="", **changes):
         self.response = self.get(url, headers={"Referer": f"http://testserver{referrer}"} if referrer else {})
         page = self.response.text
         if "data-endpoint" not in page:
-            return tips_in(page)
-        self.last_report = report_for(page, url, referrer=referrer, **changes)
-        return tips_in("".join(self.report(self.last_report).json().get("boxes", [page])))
+            return boxes_in(page)
+        error = self.response.status_code >= 400
+        self.last_report = report_for(page, url, referrer=referrer, error=error, **changes)
+        self.answer = self.report(self.last_report).json()
+        return boxes_in("".join(self.answer.get("boxes", [page])))
+
+    def later_message(self, **changes):
+        """What the script would post about the last view, once a box is seen or clicked."""
+        known = {name: self.answer[name] for name in ("session", "shown") if name in self.answer}
+        return self.last_report | known | {"kept": True} | changes
 
     def report(self, report, **headers):
         return self.post(

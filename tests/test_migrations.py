@@ -13,6 +13,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from recommender_app.engine.impressions import impressions_of
+from recommender_app.store.views import all_views, as_table
+
 APP = "recommender_app"
 EARLY, LATE = datetime(2026, 3, 1, 12, 30, tzinfo=UTC), datetime(2026, 4, 2, 8, 15, 1, 250, tzinfo=UTC)
 BYTES = bytes(range(256))
@@ -102,3 +105,18 @@ def test_every_row_survives_migrating(empty_database, migration):
         for row in rows:
             model, expected = as_it_is_today(table, row)
             assert expected in list(model.objects.values(*expected)), table
+
+
+def test_tips_and_clicks_of_the_first_release_are_impressions(empty_database):
+    old = MigrationExecutor(connection).migrate([(APP, "0001_initial")]).apps.get_model(APP, "View")
+    for time, (page, shown, clicked) in enumerate([(1, "2,3", False), (3, "4", True), (4, "", False)]):
+        old.objects.create(session=1, key=time, time=time, page_id=page, shown=shown, clicked=clicked)
+
+    call_command("migrate", APP, verbosity=0)
+
+    impressions = impressions_of(as_table(all_views().order_by("time")))
+    assert impressions[["page", "position", "seen", "clicked"]].tolist() == [
+        (2, 0, True, False),
+        (3, 1, True, True),
+        (4, 0, True, False),
+    ]

@@ -7,10 +7,10 @@ from recommender_app.admin.base import Screen
 from recommender_app.admin.strategies import not_fitted
 from recommender_app.admin.trails import ClickedTrail
 from recommender_app.conf import conf
-from recommender_app.engine.strategies import Trail
 from recommender_app.models.comparisons import NO_BOX
 from recommender_app.runtime.snapshot import Snapshot
-from recommender_app.serving.recommend import current_snapshot, describe, picks_for
+from recommender_app.serving.query import Query, Selection, tips_for
+from recommender_app.serving.recommend import current_snapshot, describe
 from recommender_app.store.strategies import known_names, problem_with
 
 TIPS = 3
@@ -37,9 +37,10 @@ class PreviewAdmin(Screen):
 
 
 def _box(name: str, snapshot: Snapshot, trail: ClickedTrail) -> dict[str, Any]:
-    picks = picks_for(snapshot, Trail(trail.pages), TIPS, name)
+    pages = trail.model.pages
+    choices = tips_for(snapshot, Query(Selection(name), TIPS, pages.ids[trail.pages].tolist()))
     tips = [
-        (trail.then(pick.page), tip.reason)
-        for pick, tip in zip(picks, describe(snapshot, picks), strict=True)
+        (trail.then(pages.index_of(choice.page_id)), tip.reason)
+        for choice, tip in zip(choices, describe(choices), strict=True)
     ]
     return {"name": name, "tips": tips, "not_fitted": not_fitted(name, trail.model)}

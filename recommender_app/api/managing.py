@@ -105,7 +105,7 @@ class Statistics(Managing):
         rollup.catch_up_latest(days)
         traffic = Traffic.latest(days)
         figures = {"complete": traffic.is_complete, "days": traffic.daily(), "top_tips": traffic.top_tips()}
-        return Response(shapes.Statistics(figures).data)
+        return Response(shapes.Statistics(figures | {"boxes": traffic.by_box()}).data)
 
 
 class Jobs(Managing):

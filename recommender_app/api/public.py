@@ -16,6 +16,7 @@ from recommender_app.api.throttling import Throttle
 from recommender_app.catalogue.addresses import Address, has_own_query, hash63, parse, sites
 from recommender_app.conf import cached_per_settings, conf
 from recommender_app.runtime.worker import worker
+from recommender_app.serving.box import Box
 from recommender_app.serving.recommend import describe
 from recommender_app.serving.requests import is_same_origin
 from recommender_app.serving.script import LARGEST_MESSAGE
@@ -81,9 +82,9 @@ class Tips(Public):
         given, outcome = self.given(request), Outcome()
         address = self.page_address(request, given["url"])
         with worker().faults.contained("answering the API"):
-            if worker().serve() and (snapshot := worker().live.trusted()):
-                outcome = impersonal(snapshot, snapshot.page_id(address), given["count"])
-        lifetime = f"public, max-age={CACHE_SECONDS}" if outcome.picks else "no-store"
+            if worker().serve():
+                outcome = _impersonal(address, given)
+        lifetime = f"public, max-age={CACHE_SECONDS}" if outcome.tips and outcome.tips[0] else "no-store"
         return Response(_box(outcome, given["language"]), headers={"Cache-Control": lifetime})
 
 
@@ -104,30 +105,35 @@ class Views(Public):
             if worker().serve():
                 outcome = self._answer(request, address, given)
         trail = given["trail"] if outcome.trail is None else outcome.trail
-        return Response(
-            _box(outcome, given["language"]) | {"trail": trail, "recorded": bool(outcome.session)}
-        )
+        return Response(_box(outcome, given["language"]) | {"trail": trail, "recorded": bool(outcome.row)})
 
     def _answer(self, request: Request, address: Address, given: dict[str, Any]) -> Outcome:
         known = worker().live.latest()
         page_id = known.page_id(address) if known else None
         if not is_person(request._request):
-            return impersonal(worker().live.trusted(), page_id, given["count"])
+            return _impersonal(address, given)
         # From what the token holds and not from its spelling, so that a replay is always the same view.
         before = trails.unpack(given["trail"], time()) or given["id"] or secrets.randbits(63)
         visit = Visit(
+            site=address.site,
             address=address,
             referrer=self.address(request, given["referrer"]),
             key=hash63(f"{before} {page_id or address.key}"),
-            size=given["count"],
+            boxes=[Box(given["count"])],
             by_link=given["link"] and not has_own_query(given["referrer"]),
         )
         return answer_visit(Visitor(given["trail"], may_follow(request._request, given["consent"])), visit)
 
 
+def _impersonal(address: Address, given: dict[str, Any]) -> Outcome:
+    if not (snapshot := worker().live.trusted()):
+        return Outcome()
+    return Outcome(impersonal(snapshot, address.site, snapshot.page_id(address) or 0, [Box(given["count"])]))
+
+
 def _box(outcome: Outcome, language: str) -> dict[str, Any]:
     language, heading = _language_and_heading(language)
-    tips = describe(outcome.snapshot, outcome.picks, language) if outcome.snapshot else []
+    tips = describe(outcome.tips[0], language) if outcome.tips else []
     return {"heading": heading, "tips": [tip._asdict() for tip in tips]}
 
 

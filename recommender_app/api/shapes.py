@@ -162,9 +162,17 @@ class TopTip(Shape):
     clicks = serializers.IntegerField()
 
 
+class BoxFigures(Shape):
+    name = string()
+    shown = serializers.IntegerField()
+    seen = serializers.IntegerField(help_text="How often it came into view")
+    clicks = serializers.IntegerField()
+
+
 class Statistics(Shape):
     complete = serializers.BooleanField(help_text="False while some views wait for the count job")
     days = Day(many=True)
+    boxes = BoxFigures(many=True)
     top_tips = TopTip(many=True)
 
 

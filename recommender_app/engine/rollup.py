@@ -6,17 +6,13 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from recommender_app.engine.arrays import Ints
 from recommender_app.engine.data.sessions import session_openers
+from recommender_app.engine.impressions import Table, impressions_of
 
-VIEW_ROW = np.dtype(
-    [("session", "i8"), ("time", "i8"), ("page", "i4"), ("clicked", "?"), ("shown", "O"), ("arm", "i4")]
-)
 PAGE_ROW = np.dtype([(name, "<i4") for name in ("arm", "page", "views", "shown", "clicks")])
-Table = NDArray[Any]
 ArmSums = dict[str, list[float]]  # for each measure: how many values, their sum, and the sum of their squares
+BoxSums = dict[str, int]  # how often a box was shown and seen, and how many of its tips were clicked
 
 
 class Sums(NamedTuple):
@@ -24,6 +20,7 @@ class Sums(NamedTuple):
     sessions: int
     boxes: int
     clicks: int
+    by_box: dict[str, BoxSums]
     pages: Table  # of PAGE_ROW
     arms: dict[int, ArmSums]
 
@@ -34,6 +31,7 @@ def sum_up(views: Table, start: int, end: int) -> Sums:
     opens = session_openers(views["session"], views["time"])
     inside = (start <= views["time"]) & (views["time"] < end)
     own = views[inside]
+    impressions = impressions_of(own)
     opener = np.flatnonzero(opens)[np.cumsum(opens) - 1]
     # A session that was under way when its experiment began clicks on boxes that are not its arm's.
     takes_part = inside[opener] & (views["arm"] != 0) & (views["arm"] == views["arm"][opener])
@@ -41,24 +39,33 @@ def sum_up(views: Table, start: int, end: int) -> Sums:
         views=len(own),
         sessions=int(np.count_nonzero(opens & inside)),
         boxes=int(np.count_nonzero(own["shown"])),
-        clicks=int(np.count_nonzero(own["clicked"])),
-        pages=_by_page(own),
+        clicks=int(np.count_nonzero(impressions["clicked"])),
+        by_box=_by_box(impressions),
+        pages=_by_page(own, impressions),
         arms=_by_arm(views[takes_part]),
     )
 
 
-def shown_ids(views: Table) -> Ints:
-    return np.fromstring(",".join(filter(None, views["shown"])), np.int64, sep=",")
+def _by_box(impressions: Table) -> dict[str, BoxSums]:
+    sums = {}
+    for name in set(impressions["box"]):
+        own = impressions[impressions["box"] == name]
+        first = own[own["position"] == 0]
+        sums[name] = {
+            "shown": len(first),
+            "seen": int(first["seen"].sum()),
+            "clicks": int(own["clicked"].sum()),
+        }
+    return sums
 
 
-def _by_page(views: Table) -> Table:
+def _by_page(views: Table, impressions: Table) -> Table:
     arms = views["arm"].astype(np.int64) << 32
-    tips = np.array([shown.count(",") + 1 if shown else 0 for shown in views["shown"]], np.int64)
-    opened = arms + views["page"]
+    tips = arms[impressions["view"]] + impressions["page"]
     found = {
-        "views": opened,
-        "shown": np.repeat(arms, tips) + shown_ids(views),
-        "clicks": opened[views["clicked"]],
+        "views": (arms + views["page"])[views["page"] > 0],
+        "shown": tips,
+        "clicks": tips[impressions["clicked"]],
     }
     keys = np.unique(np.concatenate(list(found.values())))
     rows = np.zeros(len(keys), PAGE_ROW)
@@ -71,7 +78,7 @@ def _by_page(views: Table) -> Table:
 def _by_arm(views: Table) -> dict[int, ArmSums]:
     values: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     starts = np.flatnonzero(np.diff(views["session"], prepend=-1) | np.diff(views["arm"], prepend=0))
-    rows = views.tolist()
+    rows = views[["time", "page", "clicked", "shown", "clicks", "arm"]].tolist()
     for first, end in pairwise([*starts.tolist(), len(rows)]):
         measures = values[rows[first][-1]]
         for name, value in _observations(rows[first:end]):
@@ -87,8 +94,8 @@ def _by_arm(views: Table) -> dict[int, ArmSums]:
 
 def _observations(session: list[tuple[Any, ...]]) -> Iterator[tuple[str, float]]:
     """What Table 4 of Hollink et al. is made of, and three measures that need no box."""
-    _, times, pages, clicked, shown, _ = zip(*session, strict=True)
-    clicks = sum(clicked)
+    times, pages, clicked, shown, clicked_tips, _ = zip(*session, strict=True)
+    clicks = sum(bits.bit_count() for bits in clicked_tips)
     yield from [
         ("clicks", clicks),
         ("clicking", clicks > 0),

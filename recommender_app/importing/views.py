@@ -97,7 +97,7 @@ def mixed(*columns: Ints) -> Ints:
 def _view_rows(rows: pl.DataFrame) -> list[tuple[Any, ...]]:
     no, yes = (0, 1) if _is_sqlite() else (False, True)  # sqlite3 looks up an adapter for every bool
     return list(
-        zip(*(rows[name].to_list() for name in COLUMNS), repeat(""), repeat(no), repeat(yes), repeat(0))
+        zip(*(rows[name].to_list() for name in COLUMNS), repeat(no), repeat(yes), repeat(0), repeat(""))
     )
 
 

@@ -10,6 +10,7 @@ class Day(models.Model):
     sessions = models.BigIntegerField()  # that began on this day
     boxes = models.BigIntegerField()
     clicks = models.BigIntegerField()
+    by_box = models.JSONField(default=dict)  # `engine.rollup.BoxSums` by the name of the box
     pages = models.BinaryField()  # an array of `engine.rollup.PAGE_ROW`
     arms = models.JSONField()  # `engine.rollup.ArmSums` by the arm's number
 

@@ -9,6 +9,7 @@ from recommender_app.models.pages import Page
 from recommender_app.models.state import database
 
 ROWS_PER_STATEMENT = 100
+NO_PAGE = 0  # the page of a view that showed tips at an address that is no page
 
 
 class ViewRow(NamedTuple):
@@ -16,10 +17,14 @@ class ViewRow(NamedTuple):
     key: int
     time: int
     page_id: int
-    shown: str = ""
     clicked: bool = False
     imported: bool = False
     arm: int = 0
+    shown: str = ""
+    boxes: str = ""
+    unseen: int = 0
+    exploring: int = 0
+    clicks: int = 0
 
 
 class View(models.Model):
@@ -31,10 +36,15 @@ class View(models.Model):
     time = models.BigIntegerField(db_index=True)  # milliseconds since 1970
     # Without a constraint, so that one stray view cannot hold up its whole batch.
     page = models.ForeignKey(Page, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
-    shown = models.CharField(max_length=120, blank=True)  # page ids, with commas between them
     clicked = models.BooleanField(default=False)  # whether a tip led here
     imported = models.BooleanField(default=False)
     arm = models.IntegerField(db_default=0)  # one of Experiment.arm_numbers
+    # Its impressions. A table of their own would have several rows for each view, and cost as many writes.
+    shown = models.CharField(max_length=660, blank=True)  # the tips' page ids, with commas between them
+    boxes = models.CharField(max_length=2000, blank=True, db_default="")  # their number by name, if named
+    unseen = models.BigIntegerField(db_default=0)  # this and the next two have a bit for each tip
+    exploring = models.BigIntegerField(db_default=0)
+    clicks = models.BigIntegerField(db_default=0)
 
     class Meta:
         default_permissions = ()
@@ -43,21 +53,24 @@ class View(models.Model):
         return f"page {self.page_id} at {self.time}"
 
     @classmethod
-    def insert(cls, rows: Sequence[Sequence[Any]], correct_shown: bool = False) -> int:
-        """Store those ViewRows that are new, and return their number. Ten times as fast as bulk_create."""
-        connection = connections[database()]
+    def insert(cls, rows: Sequence[Sequence[Any]]) -> int:
+        """Store those ViewRows that are new, and return their number. Ten times as fast as bulk_create.
+
+        All rows may stop after `shown`.
+        """
+        connection, conflict = connections[database()], OnConflict.IGNORE
         ops: Any = connection.ops
-        conflict = OnConflict.UPDATE if correct_shown else OnConflict.IGNORE
+        columns = ViewRow._fields[: len(rows[0]) if rows else 0]
         # SQLite runs in this process, where one statement for many rows halves the time.
         group = ROWS_PER_STATEMENT if connection.vendor == "sqlite" else 1
         grouped = len(rows) - len(rows) % group if group > 1 else 0
 
         def sql(size: int) -> str:
-            values = f"({', '.join(['%s'] * len(ViewRow._fields))})"
+            values = f"({', '.join(['%s'] * len(columns))})"
             return (
                 f"{ops.insert_statement(conflict)} {ops.quote_name(cls._meta.db_table)} "
-                f"({', '.join(map(ops.quote_name, ViewRow._fields))}) VALUES {', '.join([values] * size)} "
-                f"{ops.on_conflict_suffix_sql([], conflict, ['shown'], ['session', 'key'])}"
+                f"({', '.join(map(ops.quote_name, columns))}) VALUES {', '.join([values] * size)} "
+                f"{ops.on_conflict_suffix_sql([], conflict, [], [])}"
             )
 
         groups = [list(chain(*rows[start : start + group])) for start in range(0, grouped, group)]
@@ -72,12 +85,36 @@ class View(models.Model):
     @classmethod
     def keep_earliest(cls, rows: Sequence[ViewRow]) -> None:
         """Give stored views the time, click and arm of these reports of them, where these are earlier."""
+        # Without the + 0, PostgreSQL takes the index on time and scans all newer views.
+        cls._update(
+            "time = %s, clicked = %s, arm = %s",
+            "time + 0 > %s AND",
+            [(row.time, row.clicked, row.arm, row.time, row.session, row.key) for row in rows],
+        )
+
+    @classmethod
+    def correct(cls, rows: Sequence[ViewRow]) -> None:
+        """Give stored views these tips. What was seen or clicked of the same tips stays so."""
+        cls._update(
+            # MySQL assigns from left to right, so `shown` comes last.
+            "unseen = CASE WHEN shown = %s THEN unseen & %s ELSE %s END, "
+            "clicks = CASE WHEN shown = %s THEN clicks | %s ELSE %s END, "
+            "exploring = %s, boxes = %s, shown = %s",
+            "",
+            [
+                (
+                    *(row.shown, row.unseen, row.unseen),
+                    *(row.shown, row.clicks, row.clicks),
+                    *(row.exploring, row.boxes, row.shown, row.session, row.key),
+                )
+                for row in rows
+            ],
+        )
+
+    @classmethod
+    def _update(cls, changes: str, condition: str, parameters: Sequence[Sequence[Any]]) -> None:
         connection = connections[database()]
         table, key = map(connection.ops.quote_name, (cls._meta.db_table, "key"))
+        sql = f"UPDATE {table} SET {changes} WHERE {condition} session = %s AND {key} = %s"
         with transaction.atomic(connection.alias), connection.cursor() as cursor:
-            cursor.executemany(
-                f"UPDATE {table} SET time = %s, clicked = %s, arm = %s "
-                # Without the + 0, PostgreSQL takes the index on time and scans all newer views.
-                f"WHERE session = %s AND {key} = %s AND time + 0 > %s",
-                [(row.time, row.clicked, row.arm, row.session, row.key, row.time) for row in rows],
-            )
+            cursor.executemany(sql, parameters)

@@ -1,5 +1,6 @@
 """Figures for a stretch of time, from the roll-ups as they are. The caller has those catch up first."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -8,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from recommender_app.engine.arrays import Ints
-from recommender_app.engine.rollup import PAGE_ROW, Table
+from recommender_app.engine.impressions import Table
+from recommender_app.engine.rollup import PAGE_ROW
 from recommender_app.models import Day, Page, database
 from recommender_app.store import days as calendar
 
@@ -58,6 +60,14 @@ class Traffic:
         dates = [self.first + timedelta(number) for number in range((self.last - self.first).days + 1)]
         names = ("views", "sessions", "boxes", "clicks")
         return [{"date": one} | {name: getattr(days.get(one), name, 0) for name in names} for one in dates]
+
+    def by_box(self) -> list[dict[str, Any]]:
+        """Each box's name, which may be empty, with its `engine.rollup.BoxSums`."""
+        sums: dict[str, Counter[str]] = defaultdict(Counter)
+        for day in self.days:
+            for name, figures in day.by_box.items():
+                sums[name].update(figures)
+        return [{"name": name, **sums[name]} for name in sorted(sums)]
 
     @cached_property
     def rows(self) -> Table:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from recommender_app.models import Page, Status, View, ViewRow, database
+from recommender_app.models.views import NO_PAGE
 from recommender_app.runtime.spool import Entry
 
 KEYS_PER_QUERY = 500
@@ -23,15 +24,17 @@ def store_views(entries: Sequence[Entry]) -> None:
     for fields, is_correction, address in entries:
         row = ViewRow(*fields)
         if address:
-            row = row._replace(page_id=page_ids.get(tuple(address), 0))
-        if row.page_id:
+            row = row._replace(page_id=page_ids.get(tuple(address), NO_PAGE))
+        if row.page_id != NO_PAGE or row.shown:
             (corrections if is_correction else views).append(row)
     # In one order everywhere, so that two hosts with the same views cannot deadlock.
     if views and View.insert(sorted(views)) < len(views):
         View.keep_earliest(sorted(views))  # a later message about the same view was stored first
     if corrections:
-        View.insert(sorted(corrections), correct_shown=True)
-        View.keep_earliest(sorted(corrections))
+        corrections.sort()
+        View.insert(corrections)
+        View.correct(corrections)
+        View.keep_earliest(corrections)
 
 
 def _page_ids(addresses: Sequence[tuple[str, int]]) -> dict[tuple[str, int], int]:

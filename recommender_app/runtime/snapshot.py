@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Snapshot:
     loaded: Loaded | None
     rules: Rules
     strategy: str  # the default; empty for that of the settings
-    markups: dict[Hashable, str] = field(default_factory=dict)  # impersonal boxes made from this snapshot
+    markups: dict[Hashable, Any] = field(default_factory=dict)  # impersonal boxes made from this snapshot
 
     @classmethod
     def of(cls, facts: Facts, loaded: Loaded | None) -> Self:

@@ -1,100 +1,69 @@
-"""A box's options, and its HTML."""
+"""A box's options. They travel signed, so that a visitor cannot name a template or a strategy."""
 
 import json
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
 
-from django.conf import settings
 from django.core.signing import b64_decode, b64_encode
-from django.template import Context, Engine, Template, TemplateDoesNotExist
-from django.template.loader import get_template
-from django.templatetags.static import static
-from django.utils import translation
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
 
 from recommender_app.conf import cached_per_settings
-from recommender_app.engine.strategies import Pick
-from recommender_app.runtime.snapshot import Snapshot
-from recommender_app.serving.recommend import Tip, describe
+from recommender_app.engine.model import MOST_TIPS
+from recommender_app.serving.query import Selection
 from recommender_app.signing import signer, verified
-from recommender_app.store.model_files import REMEMBERED
 
 DEFAULT_TEMPLATE = "recommender_app/box.html"
-STOCK_FOLDER = Path(__file__).parents[1] / "templates" / "recommender_app"
-ITEMS = "<items>"  # no heading holds this once it is escaped
-PURPOSE = "box"
+LAYOUTS = ("list", "cards")
+LONGEST_NAME = 40
+MOST_BOXES = 10  # on one page
+PURPOSE = "box 2"
 
 
 class Box(NamedTuple):
-    """What the tag asked for. It travels signed, so that a visitor cannot name a template."""
+    size: int = 3
+    heading: str | None = None
+    template: str = DEFAULT_TEMPLATE
+    language: str | None = None
+    name: str = ""
+    layout: str = LAYOUTS[0]
+    anywhere: bool = False
+    selection: Selection = Selection()
 
-    size: int
-    heading: str | None
-    template: str
-    language: str | None
-
-    def render(self, snapshot: Snapshot | None, picks: Sequence[Pick]) -> str:
-        picks = picks[: self.size]
-        if not snapshot or not snapshot.loaded or not picks:
-            return ""
-        if frame := _stock_frame(self):
-            items = [_stock_item(*snapshot.loaded.card(pick.page)[:2]) for pick in picks]
-            return "".join([frame[0], *items, frame[1]])
-        with translation.override(self.language):
-            return self.render_tips(describe(snapshot, picks))
-
-    def render_tips(self, tips: Sequence[Tip]) -> str:
-        return self._render(
-            tips, lambda: SafeString("".join(_stock_item(tip.url, tip.title) for tip in tips))
+    @classmethod
+    def of(
+        cls,
+        count: int | str = 3,
+        heading: Any = None,
+        template: str = DEFAULT_TEMPLATE,
+        *,
+        language: str | None = None,
+        name: str | None = None,
+        layout: str | None = None,
+        anywhere: bool = False,
+        strategy: str | None = None,
+        only: str | Iterable[str] | None = None,
+        section: str | None = None,
+        max_age_days: int | str | None = None,
+    ) -> Self:
+        """From the options that every door takes. Raises ValueError for one that makes no sense."""
+        if layout and layout not in LAYOUTS:
+            raise ValueError(f"layout must be {' or '.join(map(repr, LAYOUTS))}, not {layout!r}.")
+        if len(name := _plain(name or "")) > LONGEST_NAME or not name.isprintable():
+            raise ValueError(f"A box's name is one line of at most {LONGEST_NAME} characters.")
+        return cls(
+            size=min(max(int(count), 0), MOST_TIPS),
+            heading=None if heading is None else _plain(heading),
+            template=_plain(template),
+            language=language,
+            name=name,
+            layout=_plain(layout or LAYOUTS[0]),
+            anywhere=bool(anywhere),
+            selection=Selection.of(strategy, only, section, max_age_days),
         )
 
-    def _render(self, tips: Sequence[Tip], items: Callable[[], str]) -> str:
-        heading = translation.gettext("Tip! See also") if self.heading is None else self.heading
-        context = {"tips": tips, "heading": heading, "items": items}
-        own = _own_template(self.template)
-        return str(own.render(context)) if own else _stock_template("box.html").render(Context(context))
 
-
-def _own_template(name: str) -> Any:
-    """None for ours, which a project with only Jinja2 cannot load by name."""
-    try:
-        template: Any = get_template(name)
-    except TemplateDoesNotExist:
-        if name != DEFAULT_TEMPLATE:
-            raise
-        return None
-    return None if Path(template.origin.name) == STOCK_FOLDER / "box.html" else template
-
-
-@cache
-def _stock_template(name: str) -> Template:
-    return Engine().from_string((STOCK_FOLDER / name).read_text())
-
-
-@cached_per_settings(256)
-def _stock_frame(box: Box) -> list[str] | None:
-    """What comes before and after the items. None for a site's own template, which may do anything."""
-    if settings.DEBUG or _own_template(box.template):
-        return None
-    with translation.override(box.language):
-        return box._render([], lambda: SafeString(ITEMS)).split(ITEMS)
-
-
-@lru_cache(REMEMBERED)
-def _stock_item(url: str, title: str) -> str:
-    """Rendering a template is the dearest part of a box, and the same pages come back in many boxes."""
-    return _stock_template("item.html").render(Context({"tip": Tip(url, title, "")}))
-
-
-@cached_per_settings(256)
-def reserved_space(box: Box) -> str:
-    """An invisible box without links, so that the real one fits in its place."""
-    with translation.override(box.language):
-        blank = box.render_tips([Tip("", "\N{NO-BREAK SPACE}", "")] * box.size).replace(' href=""', "")
-    return f'<div class="recommender-reserved" aria-hidden="true" inert>{blank}</div>' if box.size else ""
+def _plain(text: Any) -> str:
+    """Joining drops the "safe" mark of a literal, which the signed copy cannot carry."""
+    return "".join([str(text), ""])
 
 
 @cached_per_settings(256)
@@ -104,11 +73,8 @@ def box_token(box: Box) -> str:
 
 @cached_per_settings(256)
 def box_from(token: str) -> Box | None:
-    value = verified(PURPOSE, token)
-    return Box(*json.loads(b64_decode(value.encode()))) if value else None
-
-
-@cached_per_settings(8)
-def stylesheet(script_prefix: str) -> str:
-    """The address of a static file may depend on where the site is mounted."""
-    return format_html('<link rel="stylesheet" href="{}">', static("recommender_app/tips.css"))
+    if not (value := verified(PURPOSE, token)):
+        return None
+    box = Box(*json.loads(b64_decode(value.encode())))
+    selection = Selection(*box.selection)
+    return box._replace(selection=selection._replace(only=tuple(selection.only)))

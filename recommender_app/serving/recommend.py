@@ -1,18 +1,20 @@
-"""The one function that every door gets its tips from."""
+"""Tips for a site's own code, and their reasons in words."""
 
 import datetime
 from asyncio import get_running_loop
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from django.utils.translation import get_language, gettext, gettext_noop, override
 
+from recommender_app.catalogue.addresses import parse
 from recommender_app.conf import cached_per_settings
-from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
-from recommender_app.engine.strategies import Pick, Trail, choose
+from recommender_app.engine.model import LONGEST_TRAIL
 from recommender_app.engine.strategies.base import Why
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.runtime.worker import worker
+from recommender_app.serving.query import Choice, Query, Selection, tips_for
 from recommender_app.store.strategies import fitted_for, strategy_named
 
 POLL_SECONDS = 1.0
@@ -55,36 +57,24 @@ def recommend(urls: Sequence[str], count: int = 3, strategy: str | None = None) 
     snapshot = current_snapshot()
     if not snapshot or not snapshot.loaded:
         return []
-    pages, page, last = [], NOWHERE, NOWHERE
-    for page in map(snapshot.index_at, urls):
-        if page != NOWHERE and page != last:
-            pages.append(last := page)
-    if page == NOWHERE:
+    found = [abs(snapshot.find(parse(url)) or 0) for url in urls]
+    if not found or not found[-1]:
         return []
+    pages = [page_id for page_id, _ in groupby(filter(None, found))]
     if not worker().is_running:  # fitting takes too long for a request
         snapshot.loaded.model = fitted_for(snapshot.loaded.model, strategy or snapshot.strategy)
-    return describe(snapshot, picks_for(snapshot, Trail(pages[-LONGEST_TRAIL:]), count, strategy))
+    query = Query(Selection.of(strategy), count, pages[-LONGEST_TRAIL:], left_out=pages[:-LONGEST_TRAIL])
+    return describe(tips_for(snapshot, query))
 
 
-def picks_for(snapshot: Snapshot, trail: Trail, count: int, strategy: str | None = None) -> list[Pick]:
-    if not snapshot.loaded or count <= 0:
-        return []
-    chosen = strategy_named(strategy or snapshot.strategy)
-    return choose(chosen, snapshot.loaded.model, trail, snapshot.rules, count)
-
-
-def describe(snapshot: Snapshot, picks: Sequence[Pick], language: str | None = None) -> list[Tip]:
-    if not snapshot.loaded:
-        return []
-    card, language, tips = snapshot.loaded.card, language or get_language(), []
-    for page, why, source in picks:
-        if source == NOWHERE or why not in REASONS:
-            reason = _reason(why, language)
-        elif snapshot.rules.blocked.item(source):  # its title may no longer be public
-            reason = _reason(Why.INTEREST, language)
+def describe(choices: Sequence[Choice], language: str | None = None) -> list[Tip]:
+    language, tips = language or get_language(), []
+    for choice in choices:
+        if choice.source_title and choice.why in REASONS:
+            reason = choice.source_title.join(_around_title(choice.why, language))
         else:
-            reason = card(source).title.join(_around_title(why, language))
-        url, title, summary, image, date, section, extra = card(page)
+            reason = _reason(choice.why, language)
+        url, title, summary, image, date, section, extra = choice.card
         tips.append(Tip(url, title, reason, summary, image, date, section, dict(extra)))
     return tips
 

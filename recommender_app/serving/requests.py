@@ -21,12 +21,16 @@ from recommender_app.conf import conf
 _escaped = lru_cache(4096)(escape_uri_path)
 
 
-def address_of(request: HttpRequest, path: str | None = None) -> Address | None:
-    """The address of the request, or of another path on its site."""
+def site_of_request(request: HttpRequest) -> str | None:
     try:
-        site = first_site() if len(sites()) == 1 else site_at(request.get_host())
+        return first_site() if len(sites()) == 1 else site_at(request.get_host())
     except DisallowedHost:
         return None
+
+
+def address_of(request: HttpRequest, path: str | None = None) -> Address | None:
+    """The address of the request, or of another path on its site."""
+    site = site_of_request(request)
     if path is None:
         path = (
             request.get_full_path()
@@ -46,6 +50,12 @@ def referrer_of(request: HttpRequest) -> Address | None:
         return address_of(request, f"{parts.path}?{parts.query}")
     address = parse(url)
     return address if address and address.site else None
+
+
+def hides_referrer(request: HttpRequest) -> bool:
+    """Whether a page of this site led here, whose referrer policy gives its origin at most."""
+    names_a_page = request.META.get("HTTP_REFERER", "").removesuffix("/").count("/") > 2
+    return request.META.get("HTTP_SEC_FETCH_SITE") == "same-origin" and not names_a_page
 
 
 def is_same_origin(request: HttpRequest) -> bool:

@@ -1,36 +1,44 @@
 """One view of a page: who it is, what led to it, what it shows, and what is recorded and carried away."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from django.http import HttpRequest
 
 from recommender_app.catalogue.addresses import Address
-from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
-from recommender_app.engine.strategies import Pick, Trail
+from recommender_app.engine.model import LONGEST_TRAIL
 from recommender_app.models import ViewRow
 from recommender_app.models.comparisons import NO_BOX
+from recommender_app.models.views import NO_PAGE
 from recommender_app.runtime.recording import SpooledView
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.runtime.worker import worker
-from recommender_app.serving.recommend import picks_for
+from recommender_app.serving.box import Box
+from recommender_app.serving.query import Choice, Query, Selection, links_to, tips_for
 from recommender_app.tracking import cookie, preview
 from recommender_app.tracking import trail as trails
-from recommender_app.tracking.trail import Carried, Handed, Step
+from recommender_app.tracking.impressions import Shown, as_columns
+from recommender_app.tracking.trail import Carried, Step
 from recommender_app.tracking.visitors import may_follow
+
+Tips = list[list[Choice]]  # for each box
 
 
 class Visit(NamedTuple):
+    site: str | None
     address: Address | None
-    referrer: Address | None
     key: int
-    size: int  # of the largest box on the page
+    boxes: Sequence[Box] = ()  # those to fill
+    referrer: Address | None = None
     # False after a reload or the back button, which repeat the referrer, and from a page such as a search
     # result, whose links we do not know. None where a reload cannot be told.
-    by_link: bool | None
-    # The page ids of the tips that stay on the page, for when no new box will be shown.
-    standing: Callable[[], Sequence[int]] = list
+    by_link: bool | None = False
+    hides_referrer: bool = False  # it came from a page of the site, but the browser does not say which
+    # For a page whose links the catalogue does not know: whether it links to this address by itself.
+    links_to: Callable[[str], bool] | None = None
+    unseen: Collection[int] = ()  # the places of boxes that are known not to be in view
+    standing: Callable[[], Sequence[Shown]] = list  # what stays on the page, if no new box will be shown
     is_correction: bool = False
     session: int = 0  # of the view that is corrected: another tab may have replaced the cookie since
     handed: Sequence[int] = ()  # page ids
@@ -48,17 +56,9 @@ class Visitor(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    snapshot: Snapshot | None = None  # None if no new box can be made
-    picks: Sequence[Pick] = ()
-    shown: Sequence[int] = ()  # the page ids of the picks
+    tips: Tips | None = None  # None if no new box can be made
     trail: str | None = None  # empty to delete it
-    session: int = 0
-
-
-def impersonal(snapshot: Snapshot | None, page_id: int | None, size: int) -> Outcome:
-    if not snapshot or not page_id:
-        return Outcome(snapshot)
-    return choose(snapshot, [Step(page_id)], (), size, snapshot.treatment()[1])
+    row: ViewRow | None = None  # if the view was recorded
 
 
 def answer_visit(visitor: Visitor, visit: Visit) -> Outcome:
@@ -66,29 +66,29 @@ def answer_visit(visitor: Visitor, visit: Visit) -> Outcome:
     live, now = worker().live, time.time()
     trusted = live.trusted()
     known, carried = trusted or live.latest(), identify(visitor, visit, now)
-    if not known or not (page_id := known.page_id(visit.address)):
-        return _answer_elsewhere(visitor, visit, carried, trusted, now)
+    page_id = (known and known.page_id(visit.address)) or NO_PAGE
+    if page_id == NO_PAGE:
+        worker().rechecks.unknown_address_seen()
     if not visitor.may_follow:
-        return _answer_without_consent(visitor, visit, carried.handed, trusted, page_id)
+        return _answer_without_consent(visitor, visit, carried, trusted, page_id)
+    # In an outage, this worker may know too little to say that an address is no page.
+    in_doubt = visit.address if page_id == NO_PAGE and not trusted else None
+    if not (page_id or in_doubt or visit.is_correction or any(box.anywhere for box in visit.boxes)):
+        nothing: Tips | None = [[] for _ in visit.boxes] if trusted and visit.boxes else None
+        return Outcome(nothing, trails.pack(carried, now) if visit.handed else None)
 
-    earlier, step, later = _place(carried, visit.key, page_id, now)
-    clicked = attribute(known, visit, earlier, page_id)
-    if earlier and earlier[-1].page == page_id:  # a reload is a view, but no further step
-        earlier = earlier[:-1]
-
-    session, outcome = visit.session or carried.session, Outcome()
-    arm, strategy = known.treatment(session, visitor.preview_pass)
-    if trusted and visit.size and not visit.is_correction:
+    earlier, step = trails.leading_to(carried, visit.key, page_id, now)
+    session, tips = visit.session or carried.session, None
+    arm, strategy = known.treatment(session, visitor.preview_pass) if known else (0, NO_BOX)
+    if trusted and visit.boxes:
         with worker().faults.contained("choosing tips"):
-            outcome = choose(trusted, [*earlier, step], carried.handed, visit.size, strategy)
-    shown = outcome.shown if outcome.snapshot else visit.standing()
-    record(visit, session, now, shown, page_id, clicked, arm)
-
-    is_new = step.tag not in (one.tag for one in carried.steps)
-    handed = trails.one_view_later(carried.handed) if is_new else carried.handed
-    steps = [*earlier, Step(page_id, step.time, step.tag, trails.join_ids(shown)), *later]
-    token = trails.pack(Carried(carried.session, steps, handed, carried.began), now)
-    return Outcome(outcome.snapshot, outcome.picks, outcome.shown, token, carried.session)
+            query = _query(visit.site, carried, trails.with_step(earlier, step))
+            tips = choose(trusted, query, visit.boxes, strategy)
+    shown = visit.standing() if tips is None else _shown(visit, tips)
+    clicked = bool(known and page_id and attribute(known, visit, earlier, page_id))
+    row = ViewRow(session, visit.key, int(now * 1000), page_id, clicked, False, arm, *as_columns(shown))
+    record(row, visit.is_correction, in_doubt)
+    return Outcome(tips, _carry(visit, carried, step, _followable(visit, tips, shown), now), row)
 
 
 def identify(visitor: Visitor, visit: Visit, now: float) -> Carried:
@@ -102,96 +102,111 @@ def identify(visitor: Visitor, visit: Visit, now: float) -> Carried:
 
 
 def attribute(snapshot: Snapshot, visit: Visit, earlier: Sequence[Step], page_id: int) -> bool:
-    """Whether a click on a tip led to this view."""
-    if visit.by_link is False or not (referrer_id := snapshot.page_id(visit.referrer)):
+    """Whether the trail and the referrer show that a tip led to this view."""
+    if visit.by_link is False or not earlier:
         return False
     if visit.by_link is None and any(step.page == page_id for step in earlier):
         return False
-    return trails.led_here(earlier, referrer_id, page_id) and not _links(snapshot, referrer_id, page_id)
-
-
-def choose(
-    snapshot: Snapshot,
-    steps: Sequence[Step],
-    handed: Handed,
-    size: int,
-    strategy: str,
-    is_guess: bool = False,
-) -> Outcome:
-    """The tips for the last step. Of guessed steps, it is not known what they showed."""
-    if not snapshot.loaded or strategy == NO_BOX:
-        return Outcome(snapshot)
-    pages, steps = snapshot.loaded.model.pages, steps[-LONGEST_TRAIL:]
-    indexes = pages.indexes_of([step.page for step in steps])
-    if indexes[-1] == NOWHERE:
-        return Outcome(snapshot)
-    if NOWHERE in indexes:
-        steps = [step for step, index in zip(steps, indexes, strict=True) if index != NOWHERE]
-        indexes = [index for index in indexes if index != NOWHERE]
-
-    def shown_at(place: int) -> list[int] | None:
-        tips = map(pages.index_of, trails.split_ids(steps[place].shown))
-        return None if is_guess else [tip for tip in tips if tip != NOWHERE]
-
-    handed = [(index, age) for page_id, age in handed if (index := pages.index_of(page_id)) != NOWHERE]
-    trail = Trail(indexes, [step.time for step in steps], shown_at, handed)
-    picks = picks_for(snapshot, trail, size, strategy)
-    return Outcome(snapshot, picks, [pages.ids.item(pick.page) for pick in picks])
-
-
-def record(
-    visit: Visit,
-    session: int,
-    now: float,
-    shown: Sequence[int],
-    page_id: int = 0,
-    clicked: bool = False,
-    arm: int = 0,
-) -> None:
-    """Without a `page_id`, the view is only stored if its address proves to be a page."""
-    row = ViewRow(
-        session, visit.key, int(now * 1000), page_id, ",".join(map(str, shown)), clicked, False, arm
+    sources = [snapshot.page_id(visit.referrer) or NO_PAGE] if visit.referrer else []
+    if visit.hides_referrer:
+        sources.append(earlier[-1].page)
+    return any(
+        trails.led_here(earlier, source, page_id) and not links_to(snapshot, source, page_id)
+        for source in sources
     )
-    address = (visit.address.site, visit.address.key) if visit.address and not page_id else None
-    worker().record(SpooledView(row, visit.is_correction, address))
 
 
-def _place(carried: Carried, key: int, page_id: int, now: float) -> tuple[list[Step], Step, list[Step]]:
-    """This view's step, between those before and after it. It has later ones only if it was sent before."""
-    steps, tag = carried.steps, trails.tag_of(key)
-    place = trails.place_of(steps, tag)
-    moment = steps[place].time if place < len(steps) else int(now) - carried.began
-    return steps[:place], Step(page_id, moment, tag), steps[place + 1 :]
+def choose(snapshot: Snapshot, query: Query, boxes: Sequence[Box], strategy: str) -> Tips:
+    """Boxes with one name are one box, and boxes with different names share no tip."""
+    wanted = [box for box in boxes if strategy != NO_BOX and (query.is_on_page or box.anywhere)]
+    found: dict[tuple[str, Selection], list[Choice]] = {}
+    for box in wanted:
+        if (box.name, box.selection) not in found:
+            count = max(one.size for one in wanted if (one.name, one.selection) == (box.name, box.selection))
+            taken = [tip.page_id for (name, _), tips in found.items() if name != box.name for tip in tips]
+            own = query._replace(
+                selection=box.selection
+                if box.selection.strategy
+                else Selection(strategy, *box.selection[1:]),
+                count=count,
+                language=box.language,
+                left_out=[*query.left_out, *taken],
+            )
+            found[box.name, box.selection] = tips_for(snapshot, own)
+    return [found[box.name, box.selection][: box.size] if box in wanted else [] for box in boxes]
 
 
-def _answer_elsewhere(
-    visitor: Visitor, visit: Visit, carried: Carried, trusted: Snapshot | None, now: float
-) -> Outcome:
-    """For an address that is no page, as far as this worker knows."""
-    worker().rechecks.unknown_address_seen()
-    if not visitor.may_follow:
-        return Outcome(trusted)
-    if visit.address and not trusted:  # in an outage it may know too little
-        record(visit, visit.session or carried.session, now, visit.standing())
-        return Outcome(trail=trails.pack(carried, now))
-    return Outcome(trusted, trail=trails.pack(carried, now) if visit.handed else None)
+def record(row: ViewRow, is_correction: bool = False, in_doubt: Address | None = None) -> None:
+    """An address that is `in_doubt` is looked up when the view is stored."""
+    worker().record(SpooledView(row, is_correction, in_doubt and (in_doubt.site, in_doubt.key)))
+
+
+def impersonal(
+    snapshot: Snapshot, site: str, page_id: int, boxes: Sequence[Box], left_out: Sequence[int] = ()
+) -> Tips:
+    query = Query(Selection(), 0, [page_id] if page_id else [], bool(page_id), site, left_out=left_out)
+    return choose(snapshot, query, boxes, snapshot.treatment()[1])
+
+
+def shown_in(box: Box, tips: Sequence[Choice], is_seen: bool = True) -> Shown:
+    return Shown(
+        box.name, [tip.page_id for tip in tips], [tip.page_id for tip in tips if tip.is_exploring], is_seen
+    )
+
+
+def page_ids_at(addresses: Iterable[Address | None]) -> set[int]:
+    snapshot = worker().live.latest()
+    return {abs(found) for found in map(snapshot.find, addresses) if found} if snapshot else set()
+
+
+def _query(site: str | None, carried: Carried, steps: list[Step], is_guess: bool = False) -> Query:
+    """Of guessed steps, it is not known what they showed."""
+    on_pages = [step for step in steps if step.page != NO_PAGE]
+    recent = on_pages[-LONGEST_TRAIL:]
+    return Query(
+        Selection(),
+        0,
+        [step.page for step in recent],
+        steps[-1].page != NO_PAGE,
+        site or "",
+        times=[step.time for step in recent],
+        shown=lambda place: None if is_guess else trails.split_ids(recent[place].shown),
+        handed=carried.handed,
+        left_out=[*carried.older, *(step.page for step in on_pages[:-LONGEST_TRAIL])],
+    )
+
+
+def _shown(visit: Visit, tips: Tips) -> list[Shown]:
+    return [shown_in(box, tips[place], place not in visit.unseen) for place, box in enumerate(visit.boxes)]
+
+
+def _followable(visit: Visit, tips: Tips | None, shown: Sequence[Shown]) -> list[int]:
+    """The tips whose click the next view can tell from its referrer."""
+    if visit.links_to and tips:
+        return [tip.page_id for box in tips for tip in box if not visit.links_to(tip.card.url)]
+    return [page for box in shown for page in box.pages]
+
+
+def _carry(visit: Visit, carried: Carried, step: Step, shown: list[int], now: float) -> str | None:
+    """The new trail. None if a later message changes nothing: its answer might overtake the next page's."""
+    is_known = step.page != NO_PAGE or visit.links_to
+    step = Step(
+        step.page, step.time, step.tag, trails.join_ids(list(dict.fromkeys(shown))) if is_known else ""
+    )
+    if visit.is_correction and visit.session:
+        is_in_trail = visit.session == carried.session and any(one.tag == step.tag for one in carried.steps)
+        if not is_in_trail or step in carried.steps:
+            return None
+    return trails.pack(trails.including(carried, step), now)
 
 
 def _answer_without_consent(
-    visitor: Visitor, visit: Visit, handed: Handed, trusted: Snapshot | None, page_id: int
+    visitor: Visitor, visit: Visit, carried: Carried, trusted: Snapshot | None, page_id: int
 ) -> Outcome:
     """The box comes from the page and its referrer, and a trail from earlier is deleted."""
-    outcome = Outcome()
-    if trusted:
-        steps = map(Step, filter(None, dict.fromkeys([trusted.page_id(visit.referrer), page_id])))
+    tips = None
+    if trusted and visit.boxes:
+        steps = trails.with_step([Step(trusted.page_id(visit.referrer) or NO_PAGE)], Step(page_id))
         _, strategy = trusted.treatment(None, visitor.preview_pass)
-        outcome = choose(trusted, list(steps), handed, visit.size, strategy, is_guess=True)
-    return outcome._replace(trail="" if visitor.trail else None)
-
-
-def _links(snapshot: Snapshot, source_id: int, target_id: int) -> bool:
-    if not snapshot.loaded:
-        return False
-    pages = snapshot.loaded.model.pages
-    source = pages.index_of(source_id)
-    return source != NOWHERE and pages.index_of(target_id) in pages.links.row(source)[0]
+        tips = choose(trusted, _query(visit.site, carried, steps, is_guess=True), visit.boxes, strategy)
+    return Outcome(tips, "" if visitor.trail else None)

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.data.sessions import Sessions
-from recommender_app.engine.rollup import VIEW_ROW, Table
+from recommender_app.engine.impressions import VIEW_ROW, Table, match_clicks
 from recommender_app.models import View, database
 
 
@@ -14,11 +14,13 @@ def all_views() -> QuerySet[View]:
     return View.objects.using(database())
 
 
-def as_table(views: QuerySet[View]) -> Table:
-    query = views.values_list(*VIEW_ROW.names or ()).query
+def as_table(views: QuerySet[View], row: np.dtype[np.void] = VIEW_ROW) -> Table:
+    query = views.values_list(*row.names or ()).query
     with connections[database()].cursor() as cursor:
         cursor.execute(*query.get_compiler(database()).as_sql())
-        return np.fromiter(cursor, VIEW_ROW)
+        table = np.fromiter(cursor, row)
+    match_clicks(table)
+    return table
 
 
 def as_sessions(views: Table, index_by_id: Ints) -> Sessions:

@@ -9,7 +9,8 @@ from recommender_app.conf import conf
 
 LONGEST_AGENT = 500
 REFUSALS = {"", "0", "false", "no", "denied", "deny", "declined", "rejected"}
-PURPOSE_HEADERS = ("HTTP_SEC_PURPOSE", "HTTP_PURPOSE", "HTTP_X_PURPOSE", "HTTP_X_MOZ")
+PURPOSE_HEADERS = ("HTTP_SEC_PURPOSE", "HTTP_X_SEC_PURPOSE", "HTTP_PURPOSE", "HTTP_X_PURPOSE", "HTTP_X_MOZ")
+SCRIPT_HEADERS = ("HTTP_HX_REQUEST", "HTTP_TURBO_FRAME", "HTTP_X_TURBO_REQUEST_ID")
 
 
 def is_bot(agent: str) -> bool:
@@ -30,15 +31,24 @@ def is_person(request: HttpRequest) -> bool:
     return not is_bot(request.META.get("HTTP_USER_AGENT", "")) and not is_prefetch(request)
 
 
-def opens_a_page(request: HttpRequest) -> bool:
-    """False for HEAD, a posted form, an editor's preview and a fragment that a script asks for."""
+def is_fetched_for_later(request: HttpRequest) -> bool:
+    """Whether a browser or script asks for HTML that it may show later, in part, or never."""
     meta = request.META
+    return (
+        is_prefetch(request)
+        or any(header in meta for header in SCRIPT_HEADERS)
+        or meta.get("HTTP_X_REQUESTED_WITH") == "XMLHttpRequest"
+        or (meta.get("HTTP_SEC_FETCH_DEST") == "empty" and meta.get("HTTP_SEC_FETCH_MODE") != "navigate")
+    )
+
+
+def opens_a_page(request: HttpRequest) -> bool:
+    """False for HEAD, a posted form, an editor's preview, a frame and what a script asks for."""
     if request.method != "GET" or getattr(request, "is_dummy", False):  # Wagtail's, at the page's own address
         return False
-    if "HTTP_HX_REQUEST" in meta:
-        return "HTTP_HX_BOOSTED" in meta
-    is_fragment = meta.get("HTTP_X_REQUESTED_WITH") == "XMLHttpRequest" or "HTTP_TURBO_FRAME" in meta
-    return not is_fragment and meta.get("HTTP_SEC_FETCH_DEST", "document") == "document"
+    # A service worker that passes a navigation on leaves its destination empty.
+    is_document = request.META.get("HTTP_SEC_FETCH_DEST", "document") in ("document", "empty")
+    return is_document and not is_fetched_for_later(request)
 
 
 def may_follow(request: HttpRequest, said: bool | None = None) -> bool:

@@ -23,15 +23,11 @@ def store_sessions(arm, count, *steps):
     """Each step is (seconds from the start, path, paths shown, clicked)."""
     now, first = int(time.time() * 1000) - 600_000, View.objects.count()
     steps = [
-        (now + at * 1000, id_of(path), ",".join(str(id_of(tip)) for tip in tips), clicked)
+        (now + at * 1000, id_of(path), clicked, False, arm, ",".join(str(id_of(tip)) for tip in tips))
         for at, path, tips, clicked in steps
     ]
     View.insert(
-        [
-            ViewRow(first + session, key, *step, False, arm)
-            for session in range(count)
-            for key, step in enumerate(steps)
-        ]
+        [ViewRow(first + session, key, *step) for session in range(count) for key, step in enumerate(steps)]
     )
 
 

@@ -111,7 +111,7 @@ def test_sqlite_is_left_alone_between_batches(monkeypatch):
 def test_insert_counts_new_rows_and_corrects_old_ones(db):
     assert View.insert([ViewRow(1, key, 0, 1) for key in range(130)]) == 130
     assert View.insert([ViewRow(1, key, 0, 1) for key in range(350)]) == 220
-    View.insert([ViewRow(1, key, 0, 1, "7") for key in range(120)], correct_shown=True)
+    View.correct([ViewRow(1, key, 0, 1, shown="7") for key in range(120)])
     assert View.objects.filter(shown="7").count() == 120
 
 

@@ -67,7 +67,7 @@ def test_page_that_came_after_the_first_model_is_a_newcomer(live, tmp_path):
     run("recommender_import", "--pages", write_pages(tmp_path / "more.jsonl", ["/new/"]))
     run("recommender_rebuild")
     assert read_catalogue().newcomers.tolist() == [30]
-    assert ("/new/", "Title /new/", "new") in [tip for page in PAGES for tip in recommend([page])]
+    assert ("/new/", "Title /new/", "new") in [tip[:3] for page in PAGES for tip in recommend([page])]
 
 
 def test_view_with_a_wrong_date_does_not_stretch_the_span(live):

@@ -52,7 +52,7 @@ def test_page_is_the_same_for_everyone_and_its_headers_are_untouched(sync, setti
 def test_inline_response_is_private_and_needs_no_script(sync, configure):
     configure(DELIVERY="inline")
     response = Visitor().get("/cached/")
-    assert response["Cache-Control"] == "private, no-cache"
+    assert response["Cache-Control"] == "private, no-store"
     assert "Expires" not in response
     assert "<script" not in response.text
 

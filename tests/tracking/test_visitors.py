@@ -251,7 +251,7 @@ def test_trail_and_cached_box_outlast_a_rotation_of_the_secret_key(delivery, syn
 
 def test_landing_page_keeps_the_box_that_it_has(sync):
     visitor = Visitor()
-    assert visitor.report(report_for(visitor.get("/h/").text, "/h/")).json() == {}
+    assert visitor.report(report_for(visitor.get("/h/").text, "/h/")).json().keys() == {"session"}
     visitor.open("/a/", referrer="/h/")
     sync()
     assert [view.clicked for view in live_views()] == [False, True]
@@ -267,7 +267,7 @@ def test_correction_finds_its_view_after_another_tab_replaced_the_cookie(sync):
     assert len(live_views()) == 2
 
 
-@pytest.mark.parametrize(("query", "clicks"), [("?q=stairs", 0), ("?utm_source=mail&fbclid=1", 1)])
+@pytest.mark.parametrize(("query", "clicks"), [("?result=/a/", 0), ("?utm_source=mail&fbclid=1", 1)])
 def test_search_result_that_is_also_a_tip_is_no_click(delivery, sync, query, clicks):
     visitor = Visitor()
     visitor.open(f"/h/{query}")

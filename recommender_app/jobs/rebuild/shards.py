@@ -12,8 +12,8 @@ from django.db.models import QuerySet
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.data.counts import Counts, Period
 from recommender_app.engine.data.sessions import Sessions
+from recommender_app.engine.impressions import STEP_ROW, shown_ids
 from recommender_app.engine.model import NOWHERE
-from recommender_app.engine.rollup import shown_ids
 from recommender_app.progress import Progress
 from recommender_app.store.views import all_views, as_sessions, as_table
 
@@ -81,7 +81,7 @@ def tally(plan: Plan, shard: int, index_by_id: Ints) -> Tally:
 def read_shard(plan: Plan, shard: int, index_by_id: Ints) -> tuple[Sessions, Ints]:
     """The shard's sessions, and how often they showed each page as a tip."""
     first, last = SESSION_IDS * shard // plan.shards, SESSION_IDS * (shard + 1) // plan.shards - 1
-    views = as_table(all_views().filter(session__range=(first, last)))
+    views = as_table(all_views().filter(session__range=(first, last)), STEP_ROW)
     views = views[
         views["time"] <= plan.newest
     ]  # in the query, this would tempt the database to the wrong index
