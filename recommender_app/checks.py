@@ -51,6 +51,10 @@ def _is_importable(value: Any) -> bool:
         return False
 
 
+def _is_login(value: Any) -> bool:
+    return isinstance(value, str) and (not value or ":" in value)
+
+
 def _is_count(value: Any) -> bool:
     return type(value) is int and value > 0
 
@@ -87,6 +91,10 @@ EXPECTED = {
     "CRAWL_VIA": (_dict_of(_is_url, _is_url), "a dict from a site's address to its inner address"),
     "CRAWL_LIMIT": (_is_count, "a whole number above 0"),
     "CRAWL_THREADS": (_is_count, "a whole number above 0"),
+    "STAGING_PASSWORDS": (
+        _dict_of(_is_url, _is_login),
+        'a dict from a staging site\'s address to "name:password", or to "" if it has no password',
+    ),
     "API_RATE": (lambda value: value is None or _is_count(value), "a number of requests a minute, or None"),
     "API_AUTHENTICATION": (
         lambda value: value is None or _list_of(_is_importable)(value),
@@ -126,15 +134,18 @@ def _settings() -> Iterator[checks.CheckMessage]:
             hint = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(KEYS)}."
             yield _error(1, f"RECOMMENDER has no key {key!r}.", hint)
         elif not EXPECTED[key][0](value):
-            yield _error(2, f"RECOMMENDER[{key!r}] must be {EXPECTED[key][1]}, not {value!r}.")
+            may_hold_password = key == "STAGING_PASSWORDS" or re.search(r"://\S*@", repr(value))
+            instead = "" if may_hold_password else f", not {value!r}"
+            yield _error(2, f"RECOMMENDER[{key!r}] must be {EXPECTED[key][1]}{instead}.")
 
 
 def _sites() -> Iterator[checks.CheckMessage]:
     if len(conf().SITES) > len(sites()):
         yield _error(3, "SITES names one host twice.", "List each host once, by its home page.")
-    for public in conf().CRAWL_VIA:
-        if site_of(public).name not in sites():
-            yield _error(3, f"CRAWL_VIA names {public}, which is not in SITES.")
+    for key in ("CRAWL_VIA", "STAGING_PASSWORDS"):
+        for public in getattr(conf(), key):
+            if site_of(public).name not in sites():
+                yield _error(3, f"{key} names {public}, which is not in SITES.")
 
 
 def _strategies() -> Iterator[checks.CheckMessage]:

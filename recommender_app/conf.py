@@ -30,6 +30,8 @@ class Conf:
     CRAWL_VIA: Mapping[str, str] = field(default_factory=dict)
     CRAWL_LIMIT: int = 150_000
     CRAWL_THREADS: int = 4
+    # Django's error reports hide a key with "PASS" in its name.
+    STAGING_PASSWORDS: Mapping[str, str] = field(default_factory=dict, repr=False)
     API_RATE: int | None = 600
     API_AUTHENTICATION: Sequence[str] | None = None
     DATABASE: str = "default"

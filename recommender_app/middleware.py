@@ -11,7 +11,7 @@ from recommender_app.serving.requests import address_of
 from recommender_app.tracking.visitors import is_bot
 
 # A login demand is often a redirect, and so is a page that moved.
-SUSPECT_STATUSES = {301, 302, 303, 307, 308, 401, 403, 404, 410}
+SUSPECT_STATUSES = {301, 302, 303, 307, 308, 401, 402, 403, 404, 410, 451}
 
 
 class RecommenderMiddleware:

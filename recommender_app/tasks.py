@@ -74,7 +74,7 @@ def rebuild(task: "Task[..., str]", force: bool = False) -> str:
 def update(task: "Task[..., str]") -> str:
     """Crawl, then rebuild, count and prune, also when the crawl fails."""
     try:
-        summary = _follow(task, "crawl") if conf().SITES else ""
+        summary = _follow(task, "crawl", rolling=True) if conf().SITES else ""
     except Retry:
         raise
     except Exception as error:

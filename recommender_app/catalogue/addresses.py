@@ -21,6 +21,8 @@ LONGEST_ADDRESS = 2000
 UNESCAPED = "/:@&+$,;=!*'()"
 PLAIN_PATH = re.compile(r"/(?!/)[\w/.~-]*", re.ASCII)  # what no step of parsing would change
 CAMPAIGN_PARAMETER = re.compile(r"(utm|mtm|pk|mc|gad)_\w+|\w+clid|[gw]braid|_g[al]|srsltid")
+INDEX_FILES = ("index.html", "index.htm", "index.php")
+MEDIA = re.compile(r"\.(avif|docx|gif|gz|jpe?g|mp[34]|pdf|png|pptx|svg|webp|xlsx|zip)$", re.IGNORECASE)
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -68,6 +70,11 @@ def first_site() -> str:
     return next(iter(sites()))
 
 
+def staging_password(site: str) -> str | None:
+    """None unless this is a staging site. Then "name:password", or empty if it asks for none."""
+    return {site_of(url).name: password for url, password in conf().STAGING_PASSWORDS.items()}.get(site)
+
+
 def site_at(host: str) -> str | None:
     """The site that a request to this host is for. A lone site answers under any name."""
     if len(sites()) == 1:
@@ -105,6 +112,28 @@ def home_of(site: Site) -> Address:
     home = parse(site.root, site.name)
     assert home
     return home
+
+
+def stem_of(path: str) -> str:
+    """What `/a`, `/a/`, `/a//` and `/a/index.html` have in common."""
+    path, mark, query = path.partition("?")
+    names = [name for name in path.split("/") if name]
+    if names and names[-1] in INDEX_FILES:
+        names.pop()
+    return "".join(f"/{name}" for name in names) + mark + query
+
+
+def other_spellings(address: Address) -> list[Address]:
+    """The usual addresses at which a server may show the same page."""
+    stem, mark, query = stem_of(address.path).partition("?")
+    paths = (stem + end + mark + query for end in ("", "/", "/index.html"))
+    return [other for path in paths if path != address.path and (other := parse(path, address.site))]
+
+
+def folders_of(path: str, root: str) -> list[str]:
+    """The sections that a page lies in or is the front of, outermost first: `/a/b` gives `/a/`, `/a/b/`."""
+    names = stem_of(path.removeprefix(root)).partition("?")[0].split("/")[1:]
+    return [root + "/".join(names[: depth + 1]) + "/" for depth in range(len(names))]
 
 
 def address_or_error(url: str) -> Address:

@@ -1,218 +1,178 @@
-"""Walks a site breadth first, and brings its catalogue up to date."""
+"""Brings a site's catalogue up to date: it fetches, then judges the whole, and only then stores."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from recommender_app.catalogue import sitemaps, store
-from recommender_app.catalogue.addresses import Address, home_of
-from recommender_app.catalogue.fetching import Answer, Fetcher, Unavailable
-from recommender_app.catalogue.reading import is_listing
-from recommender_app.catalogue.store import Content, Finding
-from recommender_app.catalogue.understanding import SiteTemplate
-from recommender_app.conf import conf
-from recommender_app.models import Page, State, Status
-from recommender_app.progress import Progress, silent
+from recommender_app.catalogue import sitemaps
+from recommender_app.catalogue.addresses import Address, hash63, home_of
+from recommender_app.catalogue.crawling import storing, witnesses
+from recommender_app.catalogue.crawling.holds import Holds
+from recommender_app.catalogue.crawling.judging import FEW, LEAVING, Trouble
+from recommender_app.catalogue.crawling.results import Result
+from recommender_app.catalogue.crawling.survey import Survey
+from recommender_app.catalogue.crawling.visits import REFUSALS
+from recommender_app.catalogue.crawling.walk import DEEPEST, Walk
+from recommender_app.catalogue.fetching import Fetcher
+from recommender_app.catalogue.store import BATCH
+from recommender_app.models import Harm, Hold, Status
+from recommender_app.progress import Progress, for_this_terminal, silent
 
-DEEPEST = 30  # links from the home page or the sitemap
-MOST_FAILURES_IN_A_ROW = 50
-MEDIA = re.compile(r"\.(avif|docx|gif|gz|jpe?g|mp[34]|pdf|png|pptx|svg|webp|xlsx|zip)$", re.IGNORECASE)
-
-
-class Known(NamedTuple):
-    address: Address
-    imported: bool
-    etag: str
-    last_modified: str
-    links: bytes
+MOST_CHECKED_WHILE_HELD = 1000
+MOST_LEAVING_EARLY = 0.05  # of the pages fetched so far
+FIREWALL = (
+    "The site began to refuse the crawl on the way, so pages are missing. A firewall that limits requests is "
+    "the likely cause. Let the user agent kijkook through, or put a Crawl-delay in robots.txt."
+)
 
 
 @dataclass
 class CrawlSummary:
-    site: str
-    answers: Counter[Status] = field(default_factory=Counter)
-    pages: int = 0
+    outcomes: list[Result] = field(default_factory=list)
     changed: int = 0
-    too_deep: int = 0
-    failed: int = 0
+    resting: int = 0  # addresses that were not due
     last_failure: str = ""
-    problems: list[str] = field(default_factory=list)  # anything that left the crawl incomplete
+    hold: Hold | None = None  # why nothing was stored
+    stopped: str = ""  # why the crawl did not finish
+    problems: list[str] = field(default_factory=list)  # anything else that left it incomplete
 
 
 class Crawler:
+    """For one crawl or one check."""
+
     def __init__(self, fetcher: Fetcher, progress: Progress = silent) -> None:
-        self.fetcher = fetcher
-        self.site = fetcher.site
-        self.progress = progress
-        self.summary = CrawlSummary(self.site.origin)
-        self.since = State.read().version
-        self.public_pages = Page.objects.filter(site=self.site.name, status=Status.PUBLIC)
-        self.known: dict[int, Known] = {}
-        self.queued: set[int] = set()
-        self.noticed: set[int] = set()  # linked addresses whose spelling we have seen
-        self.public: set[int] = set()
-        self.unlinked: set[int] = set()
-        self.pointers: dict[Address, Answer] = {}
-        self.failures_in_a_row = 0
-        self.template = SiteTemplate.load(self.site.name)
+        self.fetcher, self.progress = fetcher, progress
+        self.survey = Survey(fetcher, progress)
+        self.summary = CrawlSummary()
+        self._pages_fetched = self._pages_gone = 0
 
-    def crawl(self) -> CrawlSummary:
-        """Visit everything that the sitemap and the home page lead to."""
-        self._load_known()
-        imported = [page.address for page in self.known.values() if page.imported]
-        self._walk(
-            [home_of(self.site), *sitemaps.listed(self.fetcher, self.summary.problems), *imported],
-            follow=True,
+    def crawl(self, most_shown: Iterable[int] | None = None) -> CrawlSummary:
+        """Visit what the sitemap and the home page lead to. With `most_shown`, only what is due."""
+        survey, visits, summary = self.survey, self.survey.visits, self.summary
+        holds = Holds(survey.site.name)
+        must_see_all = holds.may_end()
+        visits.may_give_up = not must_see_all
+        with closing(visits.shelf):
+            reached = self._explore(None if must_see_all else most_shown)
+            if trouble := self._judge():
+                summary.hold = holds.hold(trouble, is_complete=must_see_all)
+            if trouble and summary.hold:
+                self._check_unrelated(trouble)
+            else:
+                self._store(reached)
+                if trouble or any(map(survey.is_well, survey.outcomes)):  # an outage ends no hold
+                    holds.lift()
+        summary.outcomes = list(survey.outcomes.values())
+        summary.resting = len(reached - survey.outcomes.keys()) if survey.rota.is_rolling else 0
+        summary.last_failure, summary.stopped = visits.last_failure, visits.stopped
+        return summary
+
+    def check(self, addresses: Sequence[Address]) -> None:
+        """Visit only these addresses and where they redirect to, and believe them if the site is well."""
+        survey = self.survey
+        self.fetcher.read_robots()
+        with closing(survey.visits.shelf):
+            survey.visit(addresses)
+            asked = set(survey.outcomes)
+            if not any(map(self._is_news, survey.outcomes.values())) or witnesses.is_site_well(survey):
+                asked |= {target.key for key in asked if (target := survey.outcomes[key].target)}
+                self.summary.changed = storing.store_check(survey, asked)
+
+    def _explore(self, most_shown: Iterable[int] | None) -> set[int]:
+        """Returns the keys of all that the sitemap and the home page lead to."""
+        survey, pages = self.survey, self.survey.memory.pages
+        self.fetcher.read_robots()
+        survey.memory.recall_all()
+        listed = sitemaps.listed(self.fetcher, self.summary.problems)
+        survey.listed = {address.key: hash63(lastmod) for address, lastmod in listed.items()}
+        if most_shown is not None:
+            survey.rota.plan(survey.listed, most_shown)
+        walk = Walk(survey.visits, self._let_few_leave)
+        walk.explore(
+            [home_of(survey.site), *listed, *(one.address for one in pages.values() if one.imported)]
         )
-        self._settle_unreached()
-        self._refuse_maintenance_redirect()
-        self._save_aliases()
-        self.summary.pages = len(self.public)
-        return self.summary
-
-    def check(self, addresses: list[Address]) -> CrawlSummary:
-        """Visit only these addresses, and where they redirect to."""
-        self._walk(addresses, follow=False)
-        self._save_aliases()
-        return self.summary
-
-    def _load_known(self) -> None:
-        rows = self.public_pages.values_list(
-            "path", "key", "imported", "etag", "last_modified", "links", "menu_links"
-        )
-        for path, key, imported, etag, modified, links, menu_links in rows.iterator():
-            address = Address(self.site.name, path, key)
-            self.known[key] = Known(address, imported, etag, modified, bytes(links) + bytes(menu_links))
-        self.noticed.update(self.known)
-
-    def _settle_unreached(self) -> None:
-        """Nothing leads to these pages any more. Those that moved hand on their history; the rest go."""
-        unreached = self.known.keys() - self.queued
-        # What failed may be just what leads to them. They are then only checked for being public.
-        self.unlinked = unreached if self.public and not self.summary.problems else set()
-        self._walk([self.known[key].address for key in sorted(unreached)], follow=False)
-
-    def _refuse_maintenance_redirect(self) -> None:
-        targets = Counter(
-            self._destination(address)
-            for address, answer in self.pointers.items()
-            if address.key in self.known and not answer.for_good
-        )
-        for target, count in targets.items():
-            if target and count > max(len(self.known) / 2, 1):
-                self._save([Finding(target, Status.UNLINKED)] if target.key not in self.known else [])
-                raise Unavailable(f"Most pages redirect to {target.path} for now.")
-
-    def _walk(self, addresses: Iterable[Address], follow: bool) -> None:
-        with ThreadPoolExecutor(1 if self.fetcher.delay else conf().CRAWL_THREADS) as pool:
-            for _ in range(DEEPEST + 1):
-                level = self._enqueue(addresses)
-                addresses = next_level = dict[Address, None]()
-                for start in range(0, len(level), store.BATCH):
-                    findings: list[Finding] = []
-                    batch = level[start : start + store.BATCH]
-                    for address, answer in zip(batch, pool.map(self._fetch, batch), strict=True):
-                        next_level.update(dict.fromkeys(self._digest(address, answer, findings, follow)))
-                    self._save(findings)
-        self.summary.too_deep += sum(address.key not in self.queued for address in addresses)
-
-    def _enqueue(self, addresses: Iterable[Address]) -> list[Address]:
-        level = []
-        for address in addresses:
-            is_media = MEDIA.search(address.path) and address.key not in self.known
-            if address.key in self.queued or is_media or not address.path.startswith(self.site.root):
-                continue
-            if len(self.queued) >= conf().CRAWL_LIMIT:
-                self.summary.problems.append(f"The crawl ended at CRAWL_LIMIT, {len(self.queued)} addresses.")
-                break
-            self.queued.add(address.key)
-            level.append(address)
-        return level
-
-    def _fetch(self, address: Address) -> Answer | Unavailable:
-        page = self.known.get(address.key)
-        try:
-            # Links are stored as hashes. To follow one that is no page yet, we need the HTML again.
-            if page and self.noticed.issuperset(store.link_keys(page.links).tolist()):
-                return self.fetcher.page(address, page.etag, page.last_modified)
-            return self.fetcher.page(address)
-        except Unavailable as error:
-            return error
-
-    def _digest(
-        self, address: Address, answer: Answer | Unavailable, findings: list[Finding], follow: bool
-    ) -> list[Address]:
-        """Note the answer, and return the addresses to visit because of it."""
-        self.progress("Crawling", self.summary.answers.total() + self.summary.failed + 1, len(self.queued))
-        if isinstance(answer, Unavailable):
-            self._note_failure(address, answer)
-            return self._known_links(address) if follow else []
-        self.failures_in_a_row = 0
-        if is_listing(address):
-            return list(answer.follow) if follow else []
-        if answer.status == Status.PUBLIC and address.key in self.unlinked:
-            answer = Answer(Status.UNLINKED)
-        self.summary.answers[answer.status] += 1
-        if answer.reading:
-            self.noticed.update(link.key for link in (*answer.reading.links, *answer.reading.menu_links))
-        if answer.status == Status.PUBLIC:
-            self.public.add(address.key)
-            if answer.reading is None:
-                return self._known_links(address)
-        if answer.target:
-            self.pointers[address] = answer
-        else:
-            findings.append(Finding(address, answer.status, self._content(answer)))
-        return [*(answer.follow if follow else ()), *([answer.target] if answer.target else [])]
-
-    def _content(self, answer: Answer) -> Content | None:
-        return self.template.content(answer.reading) if answer.reading else None
-
-    def _note_failure(self, address: Address, error: Unavailable) -> None:
-        self.summary.failed += 1
-        self.failures_in_a_row += 1
-        self.summary.last_failure = str(error)
-        if address == home_of(self.site) or address.key not in self.known:
-            self.summary.problems.append("Pages that it may lead to were not dropped as unlinked.")
-        if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
-            raise Unavailable(f"The crawl stopped after {self.failures_in_a_row} failures in a row. {error}")
-
-    def _known_links(self, address: Address) -> list[Address]:
-        page = self.known.get(address.key)
-        keys = store.link_keys(page.links).tolist() if page else []
-        return [self.known[key].address for key in keys if key in self.known]
-
-    def _save_aliases(self) -> None:
-        # A canonical link that leads to no public page is a mistake, and its own page stands.
-        standing = [
-            Finding(address, Status.PUBLIC, self._content(answer))
-            for address, answer in self.pointers.items()
-            if answer.reading and self._destination(address) is None
-        ]
-        self._save(standing)
-        for found in standing:
-            self.public.add(found.address.key)
-            del self.pointers[found.address]
-        aliases = []
-        for address, answer in self.pointers.items():
-            target = self._destination(address)
-            aliases.append(
-                Finding(
-                    address, answer.status if target else Status.LEADS_AWAY, None, target, answer.for_good
-                )
+        self.summary.problems += self._gaps(walk)
+        # Nothing leads to these any more. Those that moved hand on their history, and the rest go.
+        # But what went wrong may be just what leads to them. They are then only checked for being public.
+        unreached = [pages[key].address for key in sorted(pages.keys() - walk.reached)]
+        if not self.summary.problems and not survey.visits.stopped:
+            survey.unlinked = {address.key for address in unreached}
+        survey.visit(address for address in unreached if survey.unlinked or walk.is_due(address))
+        if walk.too_deep:
+            self.summary.problems.append(
+                f"{walk.too_deep:,} not fetched: past the limit of {DEEPEST} links deep."
             )
-        self._save(aliases)
+        return walk.reached
 
-    def _destination(self, address: Address) -> Address | None:
-        for _ in range(DEEPEST):
-            target = self.pointers[address].target if address in self.pointers else None
-            if target is None:
-                return address if address.key in self.public else None
-            address = target
-        return None
+    def _gaps(self, walk: Walk) -> Iterator[str]:
+        """Why the walk may have missed pages."""
+        visits = self.survey.visits
+        if walk.room.is_exceeded:
+            yield (
+                f"The crawl ended at CRAWL_LIMIT, {walk.room.limit:,} addresses. Known pages came first. "
+                "If a part of the site has endless addresses, put it in EXCLUDE. "
+                + for_this_terminal(f"Most lie in {walk.room.fullest_folder}")
+            )
+        if any(map(self._may_hide_pages, visits.results.values())):
+            yield "Pages that a failed address may lead to were not dropped as unlinked."
+        home = visits.results.get(home_of(self.survey.site).key)
+        refusals = sum(one.status in REFUSALS for one in visits.results.values())
+        if refusals > FEW and home and home.status not in REFUSALS and visits.is_home_refused():
+            yield FIREWALL
 
-    def _save(self, findings: list[Finding]) -> None:
-        self.summary.changed += store.save(self.site.name, findings, since=self.since)
+    def _may_hide_pages(self, result: Result) -> bool:
+        """Of another address that failed, we know where it used to lead."""
+        if result.status is not None:
+            return False
+        record = self.survey.memory.records.get(result.address.key)
+        return not record or not record.status or result.address == home_of(self.survey.site)
+
+    def _let_few_leave(self, batch: Sequence[Address]) -> None:
+        """A page that is gone does not wait for the end of a long crawl, as long as few others are."""
+        pages, results = self.survey.memory.pages, self.survey.visits.results
+        fetched = [results[one.key] for one in batch if one.key in pages and one.key in results]
+        gone = [one.address for one in fetched if one.status in LEAVING]
+        self._pages_fetched += len(fetched)
+        self._pages_gone += len(gone)
+        if gone and len(pages) > BATCH and self._pages_gone <= MOST_LEAVING_EARLY * self._pages_fetched:
+            self._check(gone)
+
+    def _judge(self) -> Trouble | None:
+        survey = self.survey
+        if not survey.harms:
+            return None
+        in_sample = survey.trouble_in(survey.outcomes if survey.visits.stopped else survey.rota.turn)
+        if survey.rota.is_rolling and not in_sample:
+            witnesses.follow_up_sections(survey)
+        passing = witnesses.passing_trouble(survey)
+        return passing or in_sample or survey.trouble_in(survey.memory.pages)
+
+    def _store(self, reached: set[int]) -> None:
+        memory = self.survey.memory
+        self.summary.changed += storing.store_crawl(self.survey, self.progress)
+        if not self.survey.visits.stopped:
+            memory.erase(memory.records.keys() - reached - memory.pages.keys())
+
+    def _check(self, addresses: Sequence[Address]) -> None:
+        checker = Crawler(self.fetcher)
+        checker.check(addresses)
+        self.summary.changed += checker.summary.changed
+
+    def _check_unrelated(self, trouble: Trouble) -> None:
+        """A page that goes private need not wait for the end of a hold that has another cause."""
+        unsure = (trouble.harm, Harm.UNLINKED, Harm.REPLACED)
+        gone = [
+            self.survey.outcomes[key].address for key, harm in self.survey.harms.items() if harm not in unsure
+        ]
+        if gone and not trouble.is_passing and len(gone) <= MOST_CHECKED_WHILE_HELD:
+            self._check(gone)
+
+    def _is_news(self, outcome: Result) -> bool:
+        memory, key = self.survey.memory, outcome.address.key
+        if outcome.status == Status.PUBLIC:
+            return (
+                key not in memory.pages
+                or key not in memory.records
+                or memory.records[key].look != outcome.look
+            )
+        return outcome.status is not None and (key in memory.pages or outcome.target is not None)

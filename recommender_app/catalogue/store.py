@@ -56,6 +56,7 @@ class Finding:
     content: Content | None = None  # only for a public page
     target: Address | None = None  # the public page that an alias stands for
     for_good: bool = False  # whether the alias is permanent
+    is_move: bool = False  # whether the target is this very page, at a new address
 
 
 def link_keys(packed: bytes | memoryview) -> Ints:
@@ -72,7 +73,8 @@ def save(
 ) -> int:
     """Store findings on one site, and return how many pages they changed.
 
-    A page found gone after version `since` stays gone: that news is fresher than these findings.
+    What was found out after version `since` is fresher than these findings, so it stands. Only a page
+    that these findings show to be gone always goes.
     """
     changed = 0
     for start in range(0, len(findings), BATCH):
@@ -120,9 +122,9 @@ def _save_batch(site: str, findings: Sequence[Finding], since: int | None, impor
                     new.append(Page(site=site, key=found.address.key, version=state.version, **values))
             elif not imported and _is_shell_of(page, found):
                 continue
-            elif since is None or page.version <= since or page.status in (Status.PUBLIC, Status.UNSEEN):
-                if found.target and values["alias_of_id"] not in (None, page.alias_of_id):
-                    _hand_on_rules(page, stored[found.target.key], found.for_good, since or 0)
+            elif since is None or page.version <= since or _beats_fresher_news(found, page):
+                if found.target and _is_new_alias(page, values["alias_of_id"]):
+                    _hand_on_rules(page, stored[found.target.key], found)
                 updated += _update(page, values, state.version)
         Page.objects.bulk_create(new)
     return len(new) + updated
@@ -134,11 +136,19 @@ def _is_shell_of(page: Page, found: Finding) -> bool:
     return is_empty and page.imported and page.status == found.status == Status.PUBLIC
 
 
-def _hand_on_rules(page: Page, target: Page, for_good: bool, since: int) -> None:
+def _beats_fresher_news(found: Finding, page: Page) -> bool:
+    return page.status == Status.UNSEEN or (page.status == Status.PUBLIC and not found.content)
+
+
+def _is_new_alias(page: Page, target_id: int | None) -> bool:
+    return target_id is not None and (page.alias_for_now or target_id != page.alias_of_id)
+
+
+def _hand_on_rules(page: Page, target: Page, found: Finding) -> None:
     """A page that moved keeps its rules. One that was deleted and sends readers elsewhere does not."""
-    if page.withdrawn and target.path != sites()[target.site].root:
+    if page.withdrawn and (found.for_good or found.is_move) and target.path != sites()[target.site].root:
         Page.objects.filter(pk=target.pk).update(withdrawn=True)
-    if for_good and target.version > since:
+    if found.for_good and found.is_move:
         if not Push.objects.filter(page=target).exists():
             Push.objects.filter(page=page).update(page=target)
         Pin.objects.filter(page=page).update(page=target)
@@ -159,6 +169,7 @@ def _values(found: Finding, stored: dict[int, Page]) -> dict[str, Any]:
     values = {
         "status": found.status,
         "alias_of_id": target.pk if target else None,
+        "alias_for_now": bool(target) and not found.for_good,
         "title": _fit("title", content.title),
         "text": _tidy(content.text)[:LONGEST_TEXT],
         "language": _fit("language", content.language.lower().replace("_", "-")),
@@ -171,8 +182,8 @@ def _values(found: Finding, stored: dict[int, Page]) -> dict[str, Any]:
             for name, value in list(content.extra.items())[:MOST_EXTRA]
         },
         "unfit": content.unfit,
-        "links": _pack(content.links, found.address.site),
-        "menu_links": _pack(content.menu_links, found.address.site),
+        "links": pack_links(content.links, found.address.site),
+        "menu_links": pack_links(content.menu_links, found.address.site),
         "etag": _fit("etag", content.etag),
         "last_modified": _fit("last_modified", content.last_modified),
         "reading": content.reading,
@@ -198,5 +209,5 @@ def _fit(name: str, text: str) -> str:
     return _tidy(text)[: cast("CharField[str, str]", Page._meta.get_field(name)).max_length]
 
 
-def _pack(links: Iterable[Address], site: str) -> bytes:
+def pack_links(links: Iterable[Address], site: str) -> bytes:
     return np.array(sorted({link.key for link in links if link.site == site}), LINK_TYPE).tobytes()

@@ -31,6 +31,9 @@ def set_withdrawn_at(addresses: Sequence[Address], withdrawn: bool) -> None:
 
 def set_withdrawn(pages: QuerySet[Page], withdrawn: bool) -> None:
     with publish_change():
-        ids = [alias_of or page_id for page_id, alias_of in pages.values_list("pk", "alias_of")]
+        # A page that redirects for now will be back, so it shares nothing with where it leads.
+        rows = pages.values_list("pk", "path", "alias_of", "alias_for_now")
+        ids = [pk if path and for_now else alias_of or pk for pk, path, alias_of, for_now in rows]
         # An alias that becomes a page again must be as withdrawn as the page that it stood for.
-        Page.objects.filter(Q(pk__in=ids) | Q(alias_of__in=ids)).update(withdrawn=withdrawn)
+        aliases = Q(alias_of__in=ids) & (Q(alias_for_now=False) | Q(path=""))
+        Page.objects.filter(Q(pk__in=ids) | aliases).update(withdrawn=withdrawn)

@@ -1,48 +1,58 @@
-from recommender_app.catalogue.addresses import sites
-from recommender_app.catalogue.crawler import DEEPEST, Crawler, CrawlSummary
-from recommender_app.catalogue.fetching import Fetcher, Unavailable
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+import numpy as np
+
+from recommender_app.catalogue.addresses import Site, sites
+from recommender_app.catalogue.client import Unavailable
+from recommender_app.catalogue.crawler import Crawler
+from recommender_app.catalogue.fetching import Fetcher, OffSite
 from recommender_app.catalogue.store import adopt_unnamed_site
 from recommender_app.conf import conf
-from recommender_app.models import Status
-from recommender_app.progress import JobError, Progress, for_this_terminal, silent
+from recommender_app.engine.rollup import PAGE_ROW
+from recommender_app.jobs.crawl_summary import describe, describe_hold
+from recommender_app.models import Day, Hold, Page, Status, database
+from recommender_app.progress import JobError, Progress, silent
+
+RECENT = timedelta(days=7)
 
 
-def crawl(progress: Progress = silent) -> str:
-    """Bring the catalogue up to date. A site that fails does not keep the others from being crawled."""
+def crawl(progress: Progress = silent, accept: bool = False, rolling: bool = False) -> str:
+    """Bring the catalogue up to date. A site that fails does not keep the others from being crawled.
+
+    `accept` applies a change that is held back. A `rolling` crawl fetches only what is due of a large site.
+    """
     if not conf().SITES:
         raise JobError('There is nothing to crawl. Set RECOMMENDER = {"SITES": ["https://www.example.org"]}.')
     adopt_unnamed_site()
-    lines, failed = [], False
-    for site in sites().values():
-        try:
-            with Fetcher(site) as fetcher:
-                summary = Crawler(fetcher, progress).crawl()
-        except Unavailable as error:
-            failed = True
-            lines.append(f"{error} Is the site running? The catalogue keeps its pages.")
-        else:
-            failed |= not summary.pages
-            lines += _lines(summary)
-    if failed:
-        raise JobError("\n".join(lines))
-    return "\n".join(lines)
+    Hold.objects.exclude(site__in=sites()).delete()
+    if accept:
+        Hold.objects.update(is_accepted=True)
+    results = [_crawl_site(site, progress, rolling) for site in sites().values()]
+    summary = "\n".join(text for text, _ in results)
+    if not all(succeeded for _, succeeded in results):
+        raise JobError(summary)
+    return summary
 
 
-def _lines(summary: CrawlSummary) -> list[str]:
-    lines = [f"{summary.site}: {summary.pages:,} public pages, {summary.changed:,} addresses new or changed."]
-    lines += [
-        f"  {count:,} left out: {status.label}"
-        for status, count in summary.answers.items()
-        if status != Status.PUBLIC
-    ]
-    if summary.failed:
-        example = for_this_terminal(summary.last_failure)
-        lines.append(f"  {summary.failed:,} gave no answer and stay as they were, such as {example}")
-    if summary.too_deep:
-        lines.append(f"  {summary.too_deep:,} not fetched: past the limit of {DEEPEST} links deep.")
-    lines += [f"  {problem}" for problem in dict.fromkeys(summary.problems)]
-    if not summary.pages:
-        lines.append(
-            "No page was found. The crawl starts at the home page and sitemap.xml of each of the SITES."
-        )
-    return lines
+def _crawl_site(site: Site, progress: Progress, rolling: bool) -> tuple[str, bool]:
+    try:
+        with Fetcher(site, is_patient=True) as fetcher:
+            summary = Crawler(fetcher, progress).crawl(_most_shown() if rolling else None)
+    except OffSite as error:
+        return f"{error} The catalogue keeps its pages.", False
+    except Unavailable as error:
+        return f"{error} Is the site running? The catalogue keeps its pages.", False
+    if summary.hold:
+        return describe_hold(site, summary.hold), False
+    pages = Page.objects.using(database()).filter(site=site.name, status=Status.PUBLIC)
+    found_any = any(one.status == Status.PUBLIC for one in summary.outcomes)
+    return "\n".join(describe(fetcher, summary, pages)), found_any and not summary.stopped
+
+
+def _most_shown() -> Iterator[int]:
+    """The ids of the pages that were tips lately, most shown first."""
+    days = Day.objects.using(database()).filter(date__gte=date.today() - RECENT)
+    rows = np.frombuffer(b"".join(days.values_list("pages", flat=True)), PAGE_ROW)
+    shown = np.bincount(rows["page"], rows["shown"])
+    yield from np.argsort(-shown, kind="stable")[: np.count_nonzero(shown)].tolist()

@@ -1,6 +1,7 @@
 from recommender_app.models.blobs import Blob
 from recommender_app.models.builds import Build
 from recommender_app.models.comparisons import Evaluation, Experiment
+from recommender_app.models.crawls import Fetch, Harm, Hold
 from recommender_app.models.days import Day
 from recommender_app.models.faults import Fault
 from recommender_app.models.jobs import Job
@@ -19,6 +20,9 @@ __all__ = [
     "Evaluation",
     "Experiment",
     "Fault",
+    "Fetch",
+    "Harm",
+    "Hold",
     "Job",
     "Overview",
     "Page",

@@ -5,15 +5,18 @@ from django.utils.translation import gettext_lazy as _
 class Status(models.TextChoices):
     PUBLIC = "public", _("public")
     REDIRECT = "redirect", _("redirects to another page")
-    DUPLICATE = "duplicate", _("names another page as canonical")
+    DUPLICATE = "duplicate", _("a copy of another page")
     NOT_FOUND = "not-found", _("not found")
     PRIVATE = "private", _("asks for a login")
+    REFUSED = "refused", _("refused by the site")
+    FAILING = "failing", _("has given no answer for days")
     NOINDEX = "noindex", _("marked noindex")
     ROBOTS = "robots", _("disallowed by robots.txt")
     EXCLUDED = "excluded", _("matches the EXCLUDE setting")
     NOT_HTML = "not-html", _("not an HTML page")
     LEADS_AWAY = "leads-away", _("redirects to no public page")
     UNLINKED = "unlinked", _("no longer linked or in the sitemap")
+    LISTING = "listing", _("a further page of a list, read only for its links")
     UNSEEN = "unseen", _("not crawled yet")
 
 
@@ -51,6 +54,7 @@ class Page(models.Model):
     alias_of = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, related_name="aliases", verbose_name=_("alias of")
     )
+    alias_for_now = models.BooleanField(default=False)  # the redirect is a temporary one
     withdrawn = models.BooleanField(
         _("blocked"), default=False, db_index=True, help_text=_("A blocked page is never a tip.")
     )

@@ -6,36 +6,10 @@ from django.core.management import CommandError
 from recommender_app import recommend, restore, withdraw
 from recommender_app.catalogue import store
 from recommender_app.catalogue.addresses import parse
-from recommender_app.catalogue.crawler import DEEPEST
+from recommender_app.catalogue.crawling.walk import DEEPEST
 from recommender_app.models import Page, Push, State, Status
+from tests.catalogue.scripted import crawl, html, redirect, sitemap, tips
 from tests.helpers import run, write_pages, write_sessions
-
-
-def html(title="Title", *links, head="", body="", lang="nl"):
-    anchors = "".join(f'<a href="{link}">link</a>' for link in links)
-    return f'<html lang="{lang}"><title>{title}</title>{head}<main>{anchors}{body}</main>'
-
-
-def sitemap(*paths, kind="url"):
-    root = "urlset" if kind == "url" else "sitemapindex"
-    entries = "".join(f"<{kind}><loc> https://example.com{path} </loc></{kind}>" for path in paths)
-    return (
-        f'<?xml version="1.0"?><{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{root}>'
-    )
-
-
-def redirect(location, status=301):
-    return status, {"Location": location}, ""
-
-
-def crawl():
-    run("recommender_crawl")
-    return set(Page.objects.filter(status=Status.PUBLIC).values_list("path", flat=True))
-
-
-def tips(*urls):
-    return [tip.url for tip in recommend(urls, strategy="popular")]
-
 
 NOINDEX = html("Secret", head='<meta name="ROBOTS" content="NOINDEX, follow">')
 NOT_PUBLIC = {

@@ -10,7 +10,7 @@ from recommender_app.catalogue.addresses import Address, hash63
 from recommender_app.catalogue.reading import dates, forms, sections
 from recommender_app.catalogue.reading.blocks import Cutter
 from recommender_app.catalogue.reading.clues import Clues, Reading
-from recommender_app.catalogue.reading.head import NOINDEX, Head
+from recommender_app.catalogue.reading.head import NOINDEX, Head, robot_rules
 from recommender_app.catalogue.reading.linked_data import LinkedData
 from recommender_app.catalogue.reading.links import Links, href_of
 from recommender_app.catalogue.reading.parsing import decode, remove, squeeze, tree_of
@@ -39,12 +39,16 @@ class Document:
     alternates: list[Address]  # the same page in other languages
 
 
-def read(body: bytes, address: Address, headers: dict[str, str]) -> Document:
+def read(
+    body: bytes, address: Address, headers: dict[str, str], ignore_robots_tags: bool = False
+) -> Document:
     # The order matters: each step takes out of the tree what the later ones should not see.
     tree = tree_of(decode(body, headers.get("content-type", "")))
     data = LinkedData(tree)
     remove(tree, NEVER_CONTENT)
     head = Head(tree, headers)
+    if ignore_robots_tags:  # as on a staging site, where every page has them
+        head.robots = robot_rules(headers.get("x-robots-tag", ""))
     links = Links(address, head.base)
     canonical = next(iter(links.all(head.canonicals)), None)
     refresh = links.to(head.refresh) if head.refresh else None

@@ -1,0 +1,1 @@
+"""The parts of a crawl. `catalogue.crawler` puts them together."""
