@@ -60,8 +60,9 @@ def _render(box: Box, tips: Sequence[Choice], items: Callable[[], str]) -> str:
 
 
 def _context(box: Box) -> dict[str, Any]:
-    heading = translation.gettext("Tip! See also") if box.heading is None else box.heading
-    return {"heading": heading, "name": box.name, "layout": box.layout}
+    label = box.heading or translation.gettext("Tip! See also")  # a screen reader needs one
+    heading = label if box.heading is None else box.heading
+    return {"heading": heading, "label": label, "name": box.name, "layout": box.layout, "count": box.size}
 
 
 def _own_template(name: str) -> Any:
