@@ -52,7 +52,7 @@ def _time_doors() -> dict[str, float]:
         paths, cookie, trail = [live_model().pages.paths[page] for page in walk[:STEPS]], "", ""
         for length, path in enumerate(paths, 1):
             answers = {
-                "a page without": get(path, {"x-plain": "1"}),
+                "a page without": get(path, {"x-template": "plain"}),
                 "A page with the tag": (page := get(path, {})),
             }
             answers["The script's report"] = report = get(

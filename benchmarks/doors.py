@@ -78,7 +78,7 @@ class Asgi:
         return Answer(seconds, dict(head["headers"]).get(b"Set-Cookie", b"").decode().split(";")[0], content)
 
 
-def report_for(page: bytes, path: str, referrer: str) -> bytes:
+def report_for(page: bytes, path: str, referrer: str, is_in_view: bool = True) -> bytes:
     """What the script would post for this HTML."""
     html = page.decode()
     report = {
@@ -89,6 +89,12 @@ def report_for(page: bytes, path: str, referrer: str) -> bytes:
         "boxes": re.findall(r'data-box="([^"]*)"', html),
         "shown": re.findall(r'data-shown="([^"]*)"', html),
         "kept": False,
+        "unseen": [] if is_in_view else [0],
         "handed": "".join(re.findall(r'data-handed="([^"]*)"', html)[:1]),
     }
     return json.dumps(report).encode()
+
+
+def message_when_seen(first: bytes, answer: bytes) -> bytes:
+    known = {name: value for name, value in json.loads(answer).items() if name != "boxes"}
+    return json.dumps(json.loads(first) | known | {"kept": True, "unseen": []}).encode()

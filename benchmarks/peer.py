@@ -20,6 +20,7 @@ from recommender_app.models import Page, View
 TIPS = 3
 LONGEST_TRAIL = 20
 SESSION_GAP = 1800
+MORE_FIELDS = {"peer": [], "peer_cards": ["summary", "image", "date"]}
 
 
 class Neighbours:
@@ -55,9 +56,10 @@ def page(request: HttpRequest) -> HttpResponse:
     earlier = request.get_signed_cookie("trail", "", max_age=SESSION_GAP) or ""
     trail = [*map(int, filter(None, earlier.split("-"))), neighbours().by_path[request.path]][-LONGEST_TRAIL:]
     chosen = neighbours().recommend(trail)
-    found = Page.objects.filter(pk__in=chosen).values("pk", "path", "title")
+    template = request.META["HTTP_X_TEMPLATE"]
+    found = Page.objects.filter(pk__in=chosen).values("pk", "path", "title", *MORE_FIELDS[template])
     tips = sorted(found, key=lambda tip: chosen.index(tip["pk"]))
-    response = render(request, "peer.html", {"text": TEXT, "tips": tips})
+    response = render(request, f"{template}.html", {"text": TEXT, "tips": tips})
     response.set_signed_cookie(
         "trail", "-".join(map(str, trail)), max_age=SESSION_GAP, httponly=True, samesite="Lax"
     )

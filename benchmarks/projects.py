@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,8 @@ from typing import Any
 
 import django
 from django.core.management import call_command
+from django.db.models import Value
+from django.db.models.functions import Concat, Left
 
 from benchmarks.generated import GeneratedSite
 from benchmarks.postgresql import execute, scratch_database
@@ -80,6 +83,7 @@ class Projects:
             with project.process() as call:
                 call(command, "migrate")
                 call(fill, *arguments)
+                call(_add_cards)
                 call(command, "recommender_rebuild")
             (project.folder / "ready").touch()
         return project
@@ -97,6 +101,13 @@ def _set_up(environment: dict[str, str]) -> None:
 def _import_folder(site: Path) -> None:
     command("recommender_import", "--pages", site / "pages.jsonl.gz")
     command("recommender_import", site / "train.csv.gz")
+
+
+def _add_cards() -> None:
+    from recommender_app.models import Page
+
+    Page.objects.update(summary=Left("text", 160), image=Concat("path", Value(".jpg")), date=date.today())
+    Page.objects.filter(section="").update(section=Left("title", 1))
 
 
 def _generate(pages: int, views: int) -> None:

@@ -55,7 +55,7 @@ def visit_all(project: Project, server: Server, with_app: bool, seconds: float) 
             cookie = referrer = ""
             for path in trails[first]:
                 start = time.perf_counter()
-                _, page = _fetch(server, path, {} if with_app else {"x-plain": "1"})
+                _, page = _fetch(server, path, {} if with_app else {"x-template": "plain"})
                 waits.append(time.perf_counter() - start)
                 if with_app:
                     report = report_for(page, path, referrer)

@@ -8,7 +8,7 @@ TEXT = mark_safe("<p>A paragraph of forty characters.</p>\n" * 1000)
 
 
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "plain.html" if "HTTP_X_PLAIN" in request.META else "boxed.html", {"text": TEXT})
+    return render(request, f"{request.META.get('HTTP_X_TEMPLATE', 'boxed')}.html", {"text": TEXT})
 
 
 ours = [path("", include("benchmarks.app_urls"))] if apps.is_installed("recommender_app") else []

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from benchmarks import postgresql
-from benchmarks.contenders import BARE, DELIVERIES, PEER, Door, added_microseconds
+from benchmarks.contenders import BARE, DELIVERIES, Case, Door, added_microseconds
 from benchmarks.doors import Asgi, Wsgi
 from benchmarks.projects import Project, Projects
 from benchmarks.table import row
+
+PAGES = {"boxed": "a list", "cards": "cards", "filtered": "two filtered boxes"}
 
 
 def run(projects: Projects) -> None:
@@ -22,8 +24,12 @@ def run(projects: Projects) -> None:
 
 
 def _compare(database: str, project: Project, door: Door) -> None:
-    (added,) = added_microseconds([project], door, [PEER, *DELIVERIES])
-    for delivery in DELIVERIES:
-        work = f"{database}, {door.__name__.upper()}, {delivery}"
-        row(work, added[delivery], "the peer", added[PEER], "µs")
+    templates = PAGES if door is Wsgi else ["boxed"]
+    cases = [Case(delivery, template) for template in templates for delivery in DELIVERIES]
+    cases += [Case("script", "cards", scrolls=True)] if door is Wsgi else []
+    peers = {case: Case("peer", "peer" if case.template == "boxed" else "peer_cards") for case in cases}
+    (added,) = added_microseconds([project], door, [*dict.fromkeys(peers.values()), *cases])
+    for case in cases:
+        work = f"{database}, {door.__name__.upper()}, {case.by}, {PAGES[case.template]}"
+        row(work + ", scrolled to" * case.scrolls, added[case], "the peer", added[peers[case]], "µs")
     print(f"  (the bare page takes {added[BARE]:,.0f} µs)")
