@@ -26,9 +26,14 @@ def matching(pattern: str, paths: Strings) -> Bools:
     return found
 
 
-def _expression(pattern: str) -> str:
+def spelled(pattern: str) -> str:
+    """As paths are stored."""
     path, mark, query = pattern.partition("?")
-    first, *rest = map(re.escape, (clean_path(path) + mark + query).split("*"))
+    return clean_path(path) + mark + query
+
+
+def _expression(pattern: str) -> str:
+    first, *rest = map(re.escape, spelled(pattern).split("*"))
     if not rest:
         return f"\n{first.removesuffix('/')}/?(?=\n)"
     # Atomic groups keep a pattern with many stars from taking for ever.

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from django.db.models import Q, QuerySet
 
 from recommender_app.catalogue.addresses import Address, address_or_error
+from recommender_app.catalogue.objects import Addressable, url_of
 from recommender_app.catalogue.store import adopt_unnamed_site, reserve
 from recommender_app.models import Page, publish_change
 
 
-def withdraw(url: str) -> None:
+def withdraw(url: Addressable) -> None:
     """Stop showing this page as a tip, until `restore`. It need not have been crawled yet."""
-    set_withdrawn_at([address_or_error(url)], True)
+    set_withdrawn_at([address_or_error(url_of(url))], True)
 
 
-def restore(url: str) -> None:
+def restore(url: Addressable) -> None:
     """Undo `withdraw`."""
-    set_withdrawn_at([address_or_error(url)], False)
+    set_withdrawn_at([address_or_error(url_of(url))], False)
 
 
 def set_withdrawn_at(addresses: Sequence[Address], withdrawn: bool) -> None:

@@ -37,8 +37,12 @@ def build_model(
             checkpoint()
             site = SiteData(catalogue.pages, catalogue.newcomers, content, counts, recent, period, checkpoint)
             arrays[strategy.name] = strategy.fit(site)
-    similar = to_rows(content.similar, np.float32)
-    return Model(catalogue.pages, catalogue.addresses, counts.usage(), similar, {}).with_arrays(arrays)
+    pages, usage, similar = catalogue.pages, counts.usage(), to_rows(content.similar, np.float32)
+    order = np.lexsort((-pages.links_in, -usage.sessions)).astype(np.int32)
+    model = Model(
+        pages, catalogue.addresses, usage, order, similar, content.small_vectors(), content.words, {}
+    )
+    return model.with_arrays(arrays)
 
 
 def finished(model: Model, strategy: Strategy) -> Model:

@@ -4,6 +4,7 @@ import datetime
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -41,7 +42,7 @@ class Details:
         return cls(
             Strings.of(card.summary for card in cards),
             Strings.of(card.image for card in cards),
-            np.array([card.date.toordinal() if card.date else NO_DATE for card in cards], np.int32),
+            np.array([day_number(card.date) for card in cards], np.int32),
             Strings.of(numbers),
             np.array(sections, np.int32),
             Strings.of(json.dumps(card.extra) if card.extra else "" for card in cards),
@@ -60,11 +61,11 @@ class Details:
         )
 
 
-def title_key(title: str) -> str:
-    """Equal for titles that a reader takes for the same."""
-    return " ".join(title.casefold().split())
+def day_number(date: datetime.date | None) -> int:
+    return date.toordinal() if date else NO_DATE
 
 
-def title_numbers(cards: Sequence[Card]) -> Ints:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(title_key(card.title), len(numbers)) for card in cards], np.int32)
+def name_number(name: str) -> int:
+    """Equal for titles or sections that a reader takes for the same."""
+    plain = " ".join(name.casefold().split()).encode(errors="replace")
+    return int.from_bytes(blake2b(plain, digest_size=8).digest(), signed=True)

@@ -15,12 +15,13 @@ from recommender_app.catalogue.addresses import address_hash
 from recommender_app.engine.model import Addresses
 from recommender_app.engine.storage import FORMAT
 from recommender_app.models import Experiment, Page, State, Status, database
+from recommender_app.store.amendments import Newer, read_newer
 from recommender_app.store.folder import private_folder
 from recommender_app.store.model_files import ModelFile
 from recommender_app.store.rules import StoredRules
 
-# During a deployment, two releases share the folder. Raise the 1 when the fields of Facts change.
-PREFIX = f"facts-1-{FORMAT}-"
+# During a deployment, two releases share the folder. Raise the 2 when the fields of Facts change.
+PREFIX = f"facts-2-{FORMAT}-"
 GONE = 0
 
 
@@ -41,6 +42,7 @@ class Facts:
     model: ModelFile | None  # the one that this host serves from; an older one until the live one is copied
     rules: StoredRules
     changes: Addresses  # those whose status changed since that model was built; their id may be GONE
+    newer: list[Newer]  # public pages that came or changed since then
 
     @property
     def lacks_live_model(self) -> bool:
@@ -54,7 +56,7 @@ class Facts:
             with suppress(OSError):
                 outdated.unlink()
         with partial.open("wb") as file:
-            np.savez(file, plain=json.dumps(plain).encode(), **vars(self.changes))
+            np.savez(file, plain=json.dumps(plain, default=str).encode(), **vars(self.changes))
         os.utime(partial, (0, 0))  # not to be trusted before `confirm`
         return partial.replace(path)
 
@@ -69,6 +71,7 @@ class Facts:
             model=ModelFile(*plain.model) if plain.model else None,
             rules=StoredRules(*plain.rules),
             changes=changes,
+            newer=list(map(Newer.from_plain, plain.newer)),
         )
 
 
@@ -89,6 +92,11 @@ def read_facts(previous: Facts | None) -> Facts:
     model = _model_to_serve(state, previous, bool(is_current))
     if previous and is_current and previous.model == model:
         return previous
+    changes = _changes(state, model, previous)
+    known = (
+        previous.newer if previous and previous.model == model and previous.version <= state.version else []
+    )
+    newer = read_newer(model, changes, known) if model else []  # before the rules, which must cover them all
     return Facts(
         stamp=state.stamp.hex,
         version=state.version,
@@ -98,7 +106,8 @@ def read_facts(previous: Facts | None) -> Facts:
         live_build=state.live_id,
         model=model,
         rules=StoredRules.read(model.version) if model else StoredRules(),
-        changes=_changes(state, model, previous),
+        changes=changes,
+        newer=newer,
     )
 
 

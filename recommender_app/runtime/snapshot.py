@@ -13,11 +13,14 @@ from recommender_app.engine.strategies import Rules
 from recommender_app.models import State
 from recommender_app.models.comparisons import NO_BOX
 from recommender_app.runtime.facts import Facts
+from recommender_app.store.filters import Filters
 from recommender_app.store.model_files import REMEMBERED, Loaded
 from recommender_app.store.strategies import default_of
 from recommender_app.tracking.preview import is_preview_pass
 
 EVERYONE, PREVIEW = State.Audience.EVERYONE.value, State.Audience.PREVIEW.value
+FILTERS_TIMES_PAGES = 4_000_000  # what a worker remembers of filters takes at most 6 bytes for each
+MOST_FILTERS, FEWEST_FILTERS = 1000, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,7 @@ class Snapshot:
     def of(cls, facts: Facts, loaded: Loaded | None) -> Self:
         rules = Rules(np.zeros(0, bool))
         if loaded:
+            loaded = loaded.amended([one.amendment for one in facts.newer])
             rules = facts.rules.applied_to(loaded.model.pages, loaded.matching)
         return cls(facts, loaded, rules, default_of(State(strategy=facts.strategy)))
 
@@ -49,6 +53,14 @@ class Snapshot:
             return (built.find(hashed) if built and found is None else found) or None
 
         return find
+
+    @cached_property
+    def rules_with(self) -> Callable[[Filters], Rules]:
+        """The rules for a box with these filters."""
+        assert self.loaded
+        rules, pages, matching = self.rules, self.loaded.model.pages, self.loaded.matching
+        remembered = min(max(FILTERS_TIMES_PAGES // len(pages), FEWEST_FILTERS), MOST_FILTERS)
+        return lru_cache(remembered)(lambda filters: rules.filtered(filters.matches(pages, matching)))
 
     @cached_property
     def index_at(self) -> Callable[[str], int]:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from django.http import HttpRequest
 
 from recommender_app.catalogue.addresses import hash63
+from recommender_app.catalogue.objects import Addressable, url_of
 from recommender_app.runtime.worker import worker
 from recommender_app.serving.requests import address_of
 from recommender_app.signing import signer, verified
@@ -17,11 +18,11 @@ PURPOSE = "handed"
 MOST_READ = 100
 
 
-def suggest(request: HttpRequest, urls: Iterable[str]) -> None:
+def suggest(request: HttpRequest, urls: Iterable[Addressable]) -> None:
     """Hand in pages, best first, as tips for this visitor's next views. The response needs the tag."""
     if isinstance(urls, str):
         raise TypeError("suggest() takes a list of addresses, not one address.")
-    setattr(request, ATTRIBUTE, [*getattr(request, ATTRIBUTE, ()), *map(str, islice(urls, MOST_READ))])
+    setattr(request, ATTRIBUTE, [*getattr(request, ATTRIBUTE, ()), *map(url_of, islice(urls, MOST_READ))])
 
 
 def handed_ids(request: HttpRequest) -> list[int]:

@@ -7,12 +7,13 @@ from django.db.models import Q
 
 from recommender_app.catalogue import store
 from recommender_app.catalogue.addresses import Address, address_or_error
+from recommender_app.catalogue.objects import Addressable, url_of
 from recommender_app.models import Page, Status, database
 from recommender_app.runtime.rechecks import fetch_now
 from recommender_app.runtime.worker import worker
 
 
-def refresh(urls: Iterable[str]) -> None:
+def refresh(urls: Iterable[Addressable]) -> None:
     """Fetch these addresses as the crawl would, and add, update or drop their pages.
 
     In a web worker this happens in the background, within seconds. Elsewhere the call waits for it.
@@ -23,7 +24,7 @@ def refresh(urls: Iterable[str]) -> None:
         fetch_now(_addresses(urls))
 
 
-def forget(urls: Iterable[str], below: bool = False) -> None:
+def forget(urls: Iterable[Addressable], below: bool = False) -> None:
     """Drop these pages now, with their titles and texts, and with `below` all pages under them too.
 
     Unlike `withdraw`, this lasts only until a crawl or `refresh` finds a page public again.
@@ -37,10 +38,10 @@ def forget(urls: Iterable[str], below: bool = False) -> None:
         store.save(site, [store.Finding(address, Status.NOT_FOUND) for address in dict.fromkeys(gone)])
 
 
-def _addresses(urls: Iterable[str]) -> list[Address]:
+def _addresses(urls: Iterable[Addressable]) -> list[Address]:
     if isinstance(urls, str):
         raise TypeError("Give a list of addresses, not one address.")
-    return list(map(address_or_error, urls))
+    return [address_or_error(url_of(url)) for url in urls]
 
 
 def _folder(address: Address) -> str:

@@ -1,18 +1,25 @@
 """The one function that every door gets its tips from."""
 
+import datetime
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Self
 
+from recommender_app.catalogue.addresses import first_site
 from recommender_app.catalogue.patterns import tidy
-from recommender_app.engine.cards import Card
-from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
+from recommender_app.engine.cards import NO_DATE, Card, name_number
+from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE, Pages
 from recommender_app.engine.strategies import Pick, Trail, choose
 from recommender_app.engine.strategies.base import Why
 from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.store.filters import Filters, needs_search
+from recommender_app.store.groups import in_language
+from recommender_app.store.model_files import Loaded
 from recommender_app.store.strategies import strategy_named
 
 MOST_PATTERNS = 20
+MOST_SEARCHES = 4  # of those patterns, the ones for which all paths have to be read
 LONGEST_PATTERN = 500
+SAME_SECTION = "same"
 
 
 class Selection(NamedTuple):
@@ -33,13 +40,38 @@ class Selection(NamedTuple):
     ) -> Self:
         """From a caller's options. Raises ValueError for one that makes no sense."""
         strategy_named(strategy)
-        patterns = only.split() if isinstance(only, str) else list(map(str, only or ()))
-        if len(patterns) > MOST_PATTERNS or any(len(pattern) > LONGEST_PATTERN for pattern in patterns):
-            raise ValueError(f"only takes at most {MOST_PATTERNS} patterns of {LONGEST_PATTERN} characters.")
-        days = None if max_age_days is None or max_age_days == "" else int(max_age_days)
-        if days is not None and days < 0:
-            raise ValueError("max_age_days must be 0 or more.")
-        return cls(str(strategy or ""), tuple(map(tidy, patterns)), str(section or ""), days)
+        if only is None and section is None and max_age_days is None:
+            return cls(str(strategy or ""))
+        return cls(str(strategy or ""), _patterns(only), str(section or "").strip(), _days(max_age_days))
+
+    def filters(self, pages: Pages, current: int) -> Filters:
+        """Without a page to go by, the same section is any."""
+        section = name_number(self.section) if self.section else None
+        if self.section == SAME_SECTION:
+            section = None if current == NOWHERE else pages.section_numbers.item(current)
+        if self.max_age_days is None:
+            return Filters(self.only, section)
+        return Filters(
+            self.only, section, max(datetime.date.today().toordinal() - self.max_age_days, NO_DATE + 1)
+        )
+
+
+def _patterns(only: str | Iterable[str] | None) -> tuple[str, ...]:
+    typed = only.split() if isinstance(only, str) else list(map(str, only or ()))
+    if len(typed) > MOST_PATTERNS or any(len(pattern) > LONGEST_PATTERN for pattern in typed):
+        raise ValueError(f"only takes at most {MOST_PATTERNS} patterns of {LONGEST_PATTERN} characters.")
+    patterns = tuple(map(tidy, typed))
+    if sum(map(needs_search, patterns)) > MOST_SEARCHES:
+        raise ValueError(f"only takes at most {MOST_SEARCHES} patterns that have a * before their end.")
+    return patterns
+
+
+def _days(given: int | str | None) -> int | None:
+    if given is None or given == "":
+        return None
+    if not str(given).strip().isdecimal():
+        raise ValueError("max_age_days must be a whole number of 0 or more.")
+    return int(given)
 
 
 class Query(NamedTuple):
@@ -67,16 +99,27 @@ class Choice(NamedTuple):
 
 
 def tips_for(snapshot: Snapshot, query: Query) -> list[Choice]:
-    if not snapshot.loaded or query.count <= 0 or not query.is_on_page:
+    if not (loaded := snapshot.loaded) or query.count <= 0:
         return []
-    model, rules = snapshot.loaded.model, snapshot.rules
-    if not (trail := _trail(snapshot, query)):
+    pages, selection, rules = loaded.model.pages, query.selection, snapshot.rules
+    indexes, group = pages.indexes_of(query.pages), None
+    if query.is_on_page:
+        if indexes[-1] == NOWHERE:
+            return []
+    elif (group := _group(loaded, query, indexes)) is None:
         return []
-    if query.left_out:
-        left_out = [page for page in model.pages.indexes_of(query.left_out) if page != NOWHERE]
-        rules = rules.for_this_box(left_out=left_out)
-    strategy = strategy_named(query.selection.strategy or snapshot.strategy)
-    return [_choice(snapshot, pick) for pick in choose(strategy, model, trail, rules, query.count)]
+    else:
+        indexes = [
+            page if page != NOWHERE and pages.groups.item(page) == group else NOWHERE for page in indexes
+        ]
+    trail = _trail(pages, query, indexes)
+    if selection.only or selection.section or selection.max_age_days is not None:
+        rules = snapshot.rules_with(selection.filters(pages, trail.current))
+    if query.left_out or group is not None:
+        left_out = [page for page in pages.indexes_of(query.left_out) if page != NOWHERE]
+        rules = rules.for_this_box(left_out=left_out, off_page_group=group)
+    strategy = strategy_named(selection.strategy or snapshot.strategy)
+    return [_choice(snapshot, pick) for pick in choose(strategy, loaded.model, trail, rules, query.count)]
 
 
 def links_to(snapshot: Snapshot, source_id: int, target_id: int) -> bool:
@@ -87,13 +130,16 @@ def links_to(snapshot: Snapshot, source_id: int, target_id: int) -> bool:
     return source != NOWHERE and pages.index_of(target_id) in pages.links.row(source)[0]
 
 
-def _trail(snapshot: Snapshot, query: Query) -> Trail | None:
-    """In terms of the model. None if that lacks the current page."""
-    assert snapshot.loaded
-    pages = snapshot.loaded.model.pages
-    indexes = pages.indexes_of(query.pages)
-    if indexes[-1] == NOWHERE:
-        return None
+def _group(loaded: Loaded, query: Query, indexes: list[int]) -> int | None:
+    """For an address that is no page: of the editions in its language, or else of all, the one last read."""
+    editions = loaded.editions.get(query.site or first_site(), {})
+    possible = [editions[name] for name in in_language(editions, query.language or "") or editions]
+    read = [loaded.model.pages.groups.item(page) for page in reversed(indexes) if page != NOWHERE]
+    return next((group for group in [*read, *possible] if group in possible), None)
+
+
+def _trail(pages: Pages, query: Query, indexes: list[int]) -> Trail:
+    """In terms of the model."""
     places = [place for place, index in enumerate(indexes) if index != NOWHERE]
 
     def shown(step: int) -> list[int] | None:
@@ -108,10 +154,16 @@ def _trail(snapshot: Snapshot, query: Query) -> Trail | None:
 
 def _choice(snapshot: Snapshot, pick: Pick) -> Choice:
     assert snapshot.loaded
-    page, why, source = pick
+    page, why, source, is_exploring = pick
     page_id, card = snapshot.loaded.model.pages.ids.item(page), snapshot.loaded.card
     if source == NOWHERE:
-        return Choice(page_id, card(page), why, "", why == Why.NEW)
+        return Choice(page_id, card(page), why, "", is_exploring)
     if snapshot.rules.blocked.item(source):  # its title may no longer be public
-        return Choice(page_id, card(page), Why.INTEREST if why in (Why.READ_AFTER, Why.READ_WITH) else why)
-    return Choice(page_id, card(page), why, card(source).title)
+        return Choice(
+            page_id,
+            card(page),
+            Why.INTEREST if why in (Why.READ_AFTER, Why.READ_WITH) else why,
+            "",
+            is_exploring,
+        )
+    return Choice(page_id, card(page), why, card(source).title, is_exploring)

@@ -2,16 +2,18 @@
 
 import datetime
 from asyncio import get_running_loop
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from django.utils.translation import get_language, gettext, gettext_noop, override
 
 from recommender_app.catalogue.addresses import parse
+from recommender_app.catalogue.objects import Addressable, url_of
 from recommender_app.conf import cached_per_settings
 from recommender_app.engine.model import LONGEST_TRAIL
 from recommender_app.engine.strategies.base import Why
+from recommender_app.engine.strategies.baselines import Popular
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.runtime.worker import worker
 from recommender_app.serving.query import Choice, Query, Selection, tips_for
@@ -29,6 +31,8 @@ REASONS: dict[str, str] = {
     Why.RELATED: gettext_noop("chosen by the editors"),
     Why.HANDED: gettext_noop("fits what you were looking for"),
     Why.SAME_PATH: gettext_noop("read by visitors on a path like yours"),
+    Why.SAME_SECTION: gettext_noop("in the same section"),
+    Why.OFTEN_LINKED: gettext_noop("linked from several pages"),
     Why.NEW: gettext_noop("new"),
     Why.READ_AFTER: gettext_noop("often read after %(page)s"),
     Why.READ_WITH: gettext_noop("often read with %(page)s"),
@@ -46,24 +50,37 @@ class Tip(NamedTuple):
     extra: Mapping[str, str] = {}
 
 
-def recommend(urls: Sequence[str], count: int = 3, strategy: str | None = None) -> list[Tip]:
+def recommend(
+    urls: Sequence[Addressable],
+    count: int = 3,
+    strategy: str | None = None,
+    only: str | Iterable[str] | None = None,
+    section: str | None = None,
+    max_age_days: int | None = None,
+) -> list[Tip]:
     """Tips for a session that visited these addresses, oldest first. Records nothing.
 
     Addresses that are not pages are passed over. If the last one is not a page, there are no tips.
+    Without any address, the strategy "popular" gives the most read pages.
     """
     if isinstance(urls, str):
         raise TypeError("recommend() takes a list of addresses, not one address.")
-    strategy_named(strategy)  # a wrong name is an error, also without a model
+    selection = Selection.of(
+        strategy, only, section, max_age_days
+    )  # a mistake is an error, also without a model
+    addresses = [parse(url_of(url)) for url in urls]
     snapshot = current_snapshot()
     if not snapshot or not snapshot.loaded:
         return []
-    found = [abs(snapshot.find(parse(url)) or 0) for url in urls]
+    found, name = [abs(snapshot.find(address) or 0) for address in addresses], strategy or snapshot.strategy
+    if not found and isinstance(strategy_named(name), Popular):
+        return describe(tips_for(snapshot, Query(selection, count, [], False, language=get_language())))
     if not found or not found[-1]:
         return []
     pages = [page_id for page_id, _ in groupby(filter(None, found))]
     if not worker().is_running:  # fitting takes too long for a request
-        snapshot.loaded.model = fitted_for(snapshot.loaded.model, strategy or snapshot.strategy)
-    query = Query(Selection.of(strategy), count, pages[-LONGEST_TRAIL:], left_out=pages[:-LONGEST_TRAIL])
+        snapshot.loaded.model = fitted_for(snapshot.loaded.model, name)
+    query = Query(selection, count, pages[-LONGEST_TRAIL:], left_out=pages[:-LONGEST_TRAIL])
     return describe(tips_for(snapshot, query))
 
 

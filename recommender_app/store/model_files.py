@@ -5,19 +5,27 @@ import mmap
 import os
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from hashlib import file_digest
 from math import inf
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from recommender_app.catalogue.patterns import matching
+from recommender_app.engine.amending import Amendment, amended
+from recommender_app.engine.arrays import Bools, Strings
 from recommender_app.engine.model import Model
 from recommender_app.engine.storage import FORMAT, unpack
 from recommender_app.models import Blob, Build, database
 from recommender_app.models.blobs import Damaged
+from recommender_app.store.filters import pages_matching
 from recommender_app.store.folder import HostLock, private_folder
+from recommender_app.store.groups import editions_of
 
 REMEMBERED = 10_000  # pages or addresses in each of a worker's caches
 STALE_SECONDS = 3600
@@ -29,7 +37,29 @@ class Loaded:
     def __init__(self, model: Model, memory: mmap.mmap) -> None:
         self.model, self._memory, pages = model, memory, model.pages
         self.card = lru_cache(REMEMBERED)(pages.card)
-        self.matching = lru_cache(500)(lambda pattern: matching(pattern, pages.paths))
+        self.editions = editions_of(pages)
+        self._amendments: Sequence[Amendment] = []
+        self._matching = lru_cache(500)(lambda pattern: np.packbits(pages_matching(pattern, pages)))
+        self._amended_pages: list[int] = []
+        self._amended_paths = Strings.of([])
+
+    def amended(self, amendments: Sequence[Amendment]) -> "Loaded":
+        """The model as it was built, with these amendments."""
+        if amendments == self._amendments:
+            return self
+        loaded = Loaded(
+            amended(replace(self.model.built, arrays=self.model.arrays), amendments), self._memory
+        )
+        loaded._amendments, loaded._matching = amendments, self._matching
+        loaded._amended_pages = loaded.model.pages.indexes_of([one.id for one in amendments])
+        loaded._amended_paths = Strings.of(one.card.url for one in amendments)
+        return loaded
+
+    def matching(self, pattern: str) -> Bools:
+        found = np.unpackbits(self._matching(pattern), count=len(self.model.pages)).view(bool)
+        if self._amendments:
+            found[self._amended_pages] = matching(pattern, self._amended_paths)
+        return found
 
     @property
     def is_whole(self) -> bool:

@@ -1,5 +1,6 @@
 """What editors decided: read from the database by page id, and then put in terms of one model."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -26,7 +27,7 @@ class StoredRules(NamedTuple):
     pushes: Sequence[tuple[int, float]] = ()
     pins: Sequence[tuple[int, str]] = ()
     related: Sequence[tuple[int, int]] = ()
-    lapse: float = inf  # when a push or pin next starts or ends
+    lapse: float = inf  # when a push or pin next starts or ends, or else when all pages get a day older
 
     @classmethod
     def read(cls, model_version: int) -> Self:
@@ -41,6 +42,7 @@ class StoredRules(NamedTuple):
         moments = [
             moment for rules in (pushes, pins) for rule in rules for moment in (rule.starts, rule.ends)
         ]
+        midnight = datetime.datetime.combine(datetime.date.today() + datetime.timedelta(1), datetime.time())
         return cls(
             hidden=list(hidden.values_list("pk", flat=True)),
             fitness=[
@@ -51,7 +53,9 @@ class StoredRules(NamedTuple):
             pushes=[(push.page_id, push.strength) for push in pushes if push.is_active(now)],
             pins=[(pin.page_id, pin.pattern) for pin in pins if pin.is_active(now)],
             related=list(Related.objects.using(alias).order_by("pk").values_list("page", "target")),
-            lapse=min((moment.timestamp() for moment in moments if moment and moment > now), default=inf),
+            lapse=min(
+                moment.timestamp() for moment in [midnight, *(one for one in moments if one and one > now)]
+            ),
         )
 
     def applied_to(self, pages: Pages, matching: Callable[[str], Bools]) -> Rules:

@@ -33,7 +33,7 @@ def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None,
     pages = Pages.of(
         ids,
         [Card(f"/{page}/", f"/{page}/") for page in ids],
-        groups,
+        list(map(str, groups)),
         link_rows(targets(links), targets(menus), groups),
         np.append(ids, np.int32(-1)),
         np.zeros(size, bool),

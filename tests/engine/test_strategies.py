@@ -45,7 +45,8 @@ def random_site(seed):
 def test_without_a_model_or_on_an_unknown_page_there_are_no_tips(name, learn):
     assert recommend(["/a/"], strategy=name) == []
     learn(["/a/", "/b/"], [["/a/", "/b/"]])
-    assert recommend(["/a/", "/unknown/"], strategy=name) == recommend([], strategy=name) == []
+    assert recommend(["/a/", "/unknown/"], strategy=name) == []
+    assert len(recommend([], strategy=name)) == (2 if name == "popular" else 0)
 
 
 @every_strategy

@@ -11,8 +11,9 @@ from sklearn.utils.extmath import randomized_svd
 
 from recommender_app.engine.arrays import Bools, Floats, Ints
 from recommender_app.engine.data.matrices import divided, only, to_matrix
-from recommender_app.engine.data.text import similar_pages, telling_words
-from recommender_app.engine.model import Pages
+from recommender_app.engine.data.similarity import Texts, similar_pages
+from recommender_app.engine.data.text import WordIndex
+from recommender_app.engine.model import VECTOR_LENGTH, Pages
 
 DIMENSIONS = 31
 COSINE_SCALE = 31 / 16  # gives the product about the range of a logarithm of a rate
@@ -26,17 +27,21 @@ class Content:
     menus: csr_array
     similar: csr_array
     vectors: Floats
+    words: WordIndex
 
     @classmethod
     def of(cls, pages: Pages, texts: Iterable[str]) -> Self:
         from_menu = pages.links.values
         every_link = to_matrix(pages.links)
         every_link.data = np.ones(every_link.nnz, np.float32)
-        links, words = only(every_link, ~from_menu), telling_words(texts)
-        similar = similar_pages(words, pages.groups, pages.unfit)
-        return cls(
-            pages.groups, pages.unfit, links, only(every_link, from_menu), similar, _vectors(links, words)
-        )
+        links, menus, words = only(every_link, ~from_menu), only(every_link, from_menu), Texts.of(texts)
+        by_word = words.by_word(pages.unfit)
+        similar, vectors = similar_pages(words.vectors, by_word, pages.groups), _vectors(links, words.vectors)
+        return cls(pages.groups, pages.unfit, links, menus, similar, vectors, words.index(by_word))
+
+    def small_vectors(self) -> Ints:
+        """Without the constant column, and in a byte for each part."""
+        return np.asarray(np.round(self.vectors[:, :-1] * (VECTOR_LENGTH / np.sqrt(COSINE_SCALE))), np.int8)
 
 
 def _vectors(links: csr_array, words: csr_array) -> Floats:

@@ -1,44 +1,70 @@
-"""Which pages have similar text."""
+"""The words of a text, and the index that finds pages by them. Web workers use it, so it has no SciPy."""
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
-from recommender_app.engine.arrays import Bools, Ints
-from recommender_app.engine.data.matrices import largest_per_row, only, row_numbers
+from recommender_app.engine.arrays import Bools, Floats, Ints, Rows
 
-NEIGHBOURS = 50
-# Comparing every pair by every word is quadratic. A page is compared by its most telling words, and a word
-# leads to the pages that it tells most about: all of them on a small site, fewer on a large one.
-WORDS_PER_PAGE = 100
-PAGES_TIMES_PAGES_PER_WORD = 5_000_000
-BLOCK = 2000
+WORD = re.compile(r"[^\W_]{2,}")
+WORD_NUMBERS = 2**20  # words that share a number count as one, which bounds the index
+WORDS_PER_PAGE = 100  # comparing every pair of pages by every word is quadratic
 
 
-def telling_words(texts: Iterable[str]) -> csr_array:
-    """A TF-IDF vector for each page."""
-    return largest_per_row(_tf_idf(texts), WORDS_PER_PAGE)
+def words_of(text: str) -> list[str]:
+    """The only place where text is cut up. After a change here, raise `storage.FORMAT`."""
+    return WORD.findall(text.lower())
 
 
-def similar_pages(vectors: csr_array, groups: Ints, unfit: Bools) -> csr_array:
-    """The TF-IDF cosine between each page and the closest that could be its tips."""
-    pages_per_word = max(NEIGHBOURS, PAGES_TIMES_PAGES_PER_WORD // len(groups))
-    by_word = largest_per_row(only(vectors, ~unfit[row_numbers(vectors.indptr)]).T.tocsr(), pages_per_word)
-    blocks = []
-    for start in range(0, len(groups), BLOCK):
-        cosines = vectors[start : start + BLOCK] @ by_word
-        pages, others = row_numbers(cosines.indptr) + start, cosines.indices
-        comparable = (pages != others) & (groups[pages] == groups[others])
-        blocks.append(largest_per_row(only(cosines, comparable), NEIGHBOURS))
-    return vstack(blocks, format="csr")
+class Words(NamedTuple):
+    numbers: Ints  # ascending
+    weights: Floats
 
 
-def _tf_idf(texts: Iterable[str]) -> csr_array:
-    words = HashingVectorizer(token_pattern=r"[^\W_]{2,}", alternate_sign=False, norm=None, dtype=np.float32)
-    counts = csr_array(words.transform(texts))
-    _, columns = np.unique(counts.indices, return_inverse=True)
-    shape = (counts.shape[0], columns.max(initial=0) + 1)
-    counts = csr_array((counts.data, columns.astype(np.int32), counts.indptr), shape=shape)
-    return csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+def counted(text: str) -> Words:
+    """Each further use of a word adds less to its weight."""
+    counts = Counter(words_of(text))
+    numbers = np.fromiter(map(crc32, map(str.encode, counts)), np.uint32, len(counts)) % WORD_NUMBERS
+    numbers, places = np.unique(numbers.astype(np.int32), return_inverse=True)
+    return Words(numbers, 1 + np.log(np.bincount(places, list(counts.values())), dtype=np.float32))
+
+
+def rarity(pages_with_word: Ints, pages: int) -> Floats:
+    """The smoothed inverse document frequency."""
+    return np.asarray(1 + np.log((1 + pages) / (1 + pages_with_word)), np.float32)
+
+
+@dataclass(frozen=True)
+class WordIndex:
+    numbers: Ints  # of all words on the site, ascending
+    pages_with_word: Ints
+    pages: Rows  # for each word, the pages that it tells most about, and its weight there
+
+    def telling(self, text: str, pages: int) -> Words:
+        """The largest parts of the text's TF-IDF vector, on a site with this many pages."""
+        numbers, weights = counted(text)
+        rows, is_known = self._rows(numbers)
+        pages_with_word = np.ones(len(numbers), np.int32)
+        pages_with_word[is_known] += self.pages_with_word[rows]
+        weights = weights * rarity(pages_with_word, pages + 1)
+        kept = np.sort(np.argsort(-weights, kind="stable")[:WORDS_PER_PAGE])
+        return Words(numbers[kept], weights[kept] / np.linalg.norm(weights))
+
+    def cosines(self, words: Words, pages: int) -> Floats:
+        """Between these words and each page."""
+        cosines = np.zeros(pages, np.float32)
+        rows, is_known = self._rows(words.numbers)
+        for row, weight in zip(rows.tolist(), words.weights[is_known], strict=True):
+            found, weights = self.pages.row(row)
+            cosines[found] += weight * weights
+        return cosines
+
+    def _rows(self, numbers: Ints) -> tuple[Ints, Bools]:
+        """The rows of those words that the site has, and which those are."""
+        rows = self.numbers.searchsorted(numbers)
+        is_known = rows < self.numbers.searchsorted(numbers, "right")
+        return rows[is_known], is_known

@@ -11,6 +11,7 @@ from recommender_app.engine.strategies.blend import Blend
 from recommender_app.engine.strategies.clusters import Clusters
 from recommender_app.engine.strategies.exploratory import Exploratory
 from recommender_app.engine.strategies.manual import Manual
+from recommender_app.engine.strategies.matches import best_matches, most_read
 from recommender_app.engine.strategies.own import Own
 
 __all__ = ["BUILT_IN", "Model", "Own", "Pick", "Rules", "Strategy", "Trail", "choose"]
@@ -25,31 +26,54 @@ def choose(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: 
     while True:
         picks = _recommended(strategy, model, trail, rules, count)
         picks = _pins_first(model, trail, rules, picks)[:count] if rules.pins else picks
-        if not (twins := _twins(model.pages, [trail.pages[-1], *(pick.page for pick in picks)])):
+        if not (twins := _twins(model.pages, [*trail.pages[-1:], *(pick.page for pick in picks)])):
             return picks
         rules = rules.for_this_box(left_out=[*rules.left_out, *twins])
 
 
 def _recommended(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
     """Filled up from the site-wide menus where those leave too few pages."""
-    picks = strategy.recommend(model, trail, rules, count)
+    picks = _filled_up(strategy, model, trail, rules, count)
     if len(picks) < count and _menus_leave_too_few(model, trail, rules, count):
         taken = {pick.page for pick in picks}
-        more = strategy.recommend(model, trail, rules.for_this_box(menus_open=True), count)
+        more = _filled_up(strategy, model, trail, rules.for_this_box(menus_open=True), count)
         picks += [pick for pick in more if pick.page not in taken][: count - len(picks)]
     return picks
 
 
+def _filled_up(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+    picks = (strategy.recommend if trail.pages else strategy.without_trail)(model, trail, rules, count)
+    if len(picks) < count and (missing := _due(strategy, model, trail, rules, count) - len(picks)) > 0:
+        rest = rules.for_this_box(left_out=[*rules.left_out, *(pick.page for pick in picks)])
+        picks += (best_matches if trail.pages else most_read)(model, trail, rest, missing)
+    return picks
+
+
+def _due(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: int) -> int:
+    """How many tips the box should have. On an ordinary page, a strategy may choose to say less."""
+    if not strategy.may_be_filled_up or not strategy.is_ready(model):
+        return 0
+    if rules.is_filtered or rules.off_page_group is not None or trail.current >= len(model.built.pages):
+        return count
+    return (
+        len(strategy.recommend(model, trail, rules.for_this_box(left_out=()), count)) if rules.left_out else 0
+    )
+
+
 def _pins_first(model: Model, trail: Trail, rules: Rules, picks: list[Pick]) -> list[Pick]:
-    current, groups = trail.pages[-1], model.pages.groups
-    left_out = {*trail.pages, *rules.limits(model.pages, current)[1].tolist()}
+    """At an address that is no page, those pins hold that are for all pages."""
+    current, is_on_page = trail.current, rules.off_page_group is None
+    here = [page for page, where in rules.pins if (where[current] if is_on_page else where.all())]
+    if not here:
+        return picks
+    group, left_out = (
+        rules.group(model.pages, current),
+        {*trail.pages, *rules.limits(model.pages, current)[1].tolist()},
+    )
     pinned = dict.fromkeys(
         page
-        for page, where in rules.pins
-        if where[current]
-        and page not in left_out
-        and not rules.blocked[page]
-        and groups[page] == groups[current]
+        for page in here
+        if page not in left_out and not rules.blocked[page] and model.pages.groups[page] == group
     )
     return [Pick(page, Why.PINNED) for page in pinned] + [pick for pick in picks if pick.page not in pinned]
 
@@ -57,6 +81,8 @@ def _pins_first(model: Model, trail: Trail, rules: Rules, picks: list[Pick]) -> 
 def _twins(pages: Pages, shown: list[int]) -> list[int]:
     """For each title that is shown twice, all pages that have it but the one that is shown first."""
     titles = list(map(pages.title_numbers.item, shown))
+    if len(set(titles)) == len(titles):
+        return []
     return [
         twin
         for title in {title for title in titles if titles.count(title) > 1}
@@ -66,5 +92,7 @@ def _twins(pages: Pages, shown: list[int]) -> list[int]:
 
 
 def _menus_leave_too_few(model: Model, trail: Trail, rules: Rules, count: int) -> bool:
+    if rules.off_page_group is not None:
+        return False
     _, from_menu = model.pages.links.row(trail.pages[-1])
     return bool(from_menu.any() and np.count_nonzero(rules.unvisited(model, trail)) < count)

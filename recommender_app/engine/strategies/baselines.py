@@ -7,6 +7,7 @@ import numpy as np
 from recommender_app.engine.arrays import best
 from recommender_app.engine.model import Model
 from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail, Why
+from recommender_app.engine.strategies.matches import most_read
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,7 @@ class Popular(Strategy):
     name = "popular"
 
     def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
-        pages = best(rules.pushed(model.usage.share), rules.unvisited(model, trail), count)
-        return [rules.pick(page, Why.POPULAR) for page in pages]
+        return most_read(model, trail, rules, count)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,13 @@ class Exploratory(Strategy):
         _, shown = self.follow(model, trail, rules, count)
         first = Why.INTEREST if len(trail.pages) > 1 or self.initial == "uniform" else Why.POPULAR
         rest = Why.VARIETY if self.selection == "spread" else first
-        return [rules.pick(page, rest if rank else first) for rank, page in enumerate(shown)]
+        draws = self._draws(trail, len(shown)) if self.selection == "epsilon-greedy" else [None] * len(shown)
+        return [
+            rules.pick(page, rest if rank else first)
+            if draws[rank] is None
+            else Pick(page, Why.VARIETY, is_exploring=True)
+            for rank, page in enumerate(shown)
+        ]
 
     def follow(self, model: Model, trail: Trail, rules: Rules, count: int) -> tuple[Floats, Sequence[int]]:
         """The interest in each page at the end of the trail, and the tips there."""
@@ -113,16 +119,20 @@ class Exploratory(Strategy):
         return picked
 
     def _epsilon_greedy(self, interest: Floats, allowed: Bools, trail: Trail, count: int) -> list[int]:
-        dice = random.Random(hash(tuple(zip(trail.pages, trail.times, strict=False))))
         picked: list[int] = []
-        while len(picked) < count and allowed.any():
-            if dice.random() < self.epsilon:
-                options = np.flatnonzero(allowed)
-                picked.append(int(options[dice.randrange(len(options))]))
-            else:
+        for draw in self._draws(trail, min(count, int(np.count_nonzero(allowed)))):
+            if draw is None:
                 picked += best(interest, allowed, 1)
+            else:
+                options = np.flatnonzero(allowed)
+                picked.append(int(options[int(draw * len(options))]))
             allowed[picked[-1]] = False
         return picked
+
+    def _draws(self, trail: Trail, count: int) -> list[float | None]:
+        """For each place in the box, a random number below 1 if it gets a random tip."""
+        dice = random.Random(hash(tuple(zip(trail.pages, trail.times, strict=False))))
+        return [dice.random() if dice.random() < self.epsilon else None for _ in range(count)]
 
 
 def normalise(interest: Floats, total: float) -> Floats:

@@ -17,7 +17,11 @@ class Manual(Strategy):
     """Editors' related pages and pages that the site handed in, each fading with every further view."""
 
     name = "manual"
+    may_be_filled_up = False
     may_say_more_later = True
+
+    def without_trail(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+        return self.recommend(model, trail, rules, count)
 
     def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         chosen = hand_picked(trail, rules, len(trail.pages))

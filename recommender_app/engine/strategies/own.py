@@ -29,6 +29,11 @@ class Own(Strategy):
     def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
         if not self.is_ready(model):
             return []
+        if hasattr(self.given, "fit") and model is not model.built:  # its arrays know no newer page
+            size = len(model.built.pages)
+            if trail.current >= size:
+                return []
+            model, trail, rules = model.built, trail.before(size), rules.before(size)
         allowed = rules.allowed(model, trail.pages[-1])
         picks = {pick.page: pick for pick in self.given(model, trail, rules, count)}
         return [pick for page, pick in picks.items() if page >= 0 and allowed[page]][:count]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from recommender_app.catalogue.addresses import is_excluded, readable, site_salt, sites
+from recommender_app.catalogue.addresses import is_excluded, site_salt, sites
 from recommender_app.catalogue.directory import Directory
 from recommender_app.catalogue.languages import Spoken, editions
 from recommender_app.catalogue.store import link_keys
@@ -16,6 +16,8 @@ from recommender_app.engine.data.site import Catalogue
 from recommender_app.engine.model import NOWHERE, Addresses, Pages
 from recommender_app.models import Page, State, Status, database
 from recommender_app.models.pages import CARD_FIELDS, is_fit
+from recommender_app.store.amendments import text_to_compare
+from recommender_app.store.groups import group_name
 
 PAGES_PER_QUERY = 500
 
@@ -35,13 +37,13 @@ def read_catalogue() -> Catalogue | None:
     addresses = _addresses(directory, index_by_id)
 
     def targets(site: str, packed: bytes | memoryview) -> Ints:
-        return index_by_id[abs(addresses.find_all(link_keys(packed) ^ site_salt(site)))]
+        return index_by_id.take(abs(addresses.find_all(link_keys(packed) ^ site_salt(site))))
 
     groups = _groups(rows)
     links = link_rows(
         [targets(row.site, row.links) for row in rows],
         [targets(row.site, row.menu_links) for row in rows],
-        groups,
+        np.unique(groups, return_inverse=True)[1],
     )
     cards = [Card(*row[-len(CARD_FIELDS) :]) for row in rows]
     unfit = np.array([not is_fit(row.unfit, row.may_be_tip) for row in rows])
@@ -50,12 +52,11 @@ def read_catalogue() -> Catalogue | None:
 
 
 def read_texts(pages: Pages) -> Iterator[str]:
-    """Each page's title and text, or the words of its address where it has no text."""
     for start in range(0, len(pages), PAGES_PER_QUERY):
         ids = pages.ids[start : start + PAGES_PER_QUERY].tolist()
         texts = dict(Page.objects.using(database()).filter(pk__in=ids).values_list("pk", "text"))
         for index, page_id in enumerate(ids, start):
-            yield f"{pages.titles[index]} {texts.get(page_id) or readable(pages.paths[index])}"
+            yield text_to_compare(pages.paths[index], pages.titles[index], texts.get(page_id, ""))
 
 
 def _addresses(directory: Directory, index_by_id: Ints) -> Addresses:
@@ -68,12 +69,11 @@ def _addresses(directory: Directory, index_by_id: Ints) -> Addresses:
     return Addresses(hashes.copy(), ids.astype(np.int32))
 
 
-def _groups(rows: Sequence[Any]) -> Ints:
-    """Numbers each edition of each site."""
-    groups, numbers = np.zeros(len(rows), np.int32), dict[tuple[str, str], int]()
+def _groups(rows: Sequence[Any]) -> list[str]:
+    """Names each page's site and edition."""
+    groups: dict[int, str] = {}
     for site in sites().values():
-        places = [place for place, row in enumerate(rows) if row.site == site.name]
-        own = (rows[place] for place in places)
+        own = [row for row in rows if row.site == site.name]
         names = editions([Spoken(row.language, row.path.removeprefix(site.root), row.title) for row in own])
-        groups[places] = [numbers.setdefault((site.name, name), len(numbers)) for name in names]
-    return groups
+        groups |= {row.pk: group_name(site.name, name) for row, name in zip(own, names, strict=True)}
+    return [groups[row.pk] for row in rows]

@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from recommender_app.engine.arrays import best
 from recommender_app.engine.model import NOWHERE, Model
 from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail, Why
 from recommender_app.engine.strategies.blend.new_pages import NewPages
 from recommender_app.engine.strategies.blend.ranking import Ranked, Ranking
 from recommender_app.engine.strategies.blend.tables import Lists
 from recommender_app.engine.strategies.manual import hand_picked
+from recommender_app.engine.strategies.matches import best_matches, most_read, standing
 
 if TYPE_CHECKING:
     from recommender_app.engine.data.site import SiteData
 
 HAND_PICKED_STRENGTH = 6
+Chosen = dict[int, tuple[float, str]]
 
 
 @dataclass(frozen=True)
@@ -38,23 +39,47 @@ class Blend(Strategy):
     def arrays(self, model: Model) -> BlendArrays:
         return model.arrays_as(self.name, BlendArrays)
 
+    def without_trail(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
+        chosen = hand_picked(trail, rules, 0)
+        return _with_reasons(most_read(model, trail, _with_lifts(rules, chosen), count), chosen)
+
     def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
-        arrays, pages = self.arrays(model), trail.pages
-        chosen = hand_picked(trail, rules, 1) if trail.handed or pages[-1] in rules.related else {}
-        ranked = [] if chosen else _looked_up(arrays.landing, model, pages, rules, count)
-        ranked = ranked or arrays.ranking.best(model.pages, pages, _with_lifts(rules, chosen), count)
-        reasons, picks = arrays.ranking.tables.columns.reasons, []
-        for page, column in ranked:
-            why, step = (chosen[page][1], None) if page in chosen else reasons[column][1:]
-            picks.append(rules.pick(page, why, NOWHERE if step is None else pages[step]))
+        arrays, current = self.arrays(model), trail.pages[-1]
+        chosen = hand_picked(trail, rules, 1) if trail.handed or current in rules.related else {}
+        lifted = _with_lifts(rules, chosen)
+        if current >= len(arrays.landing.pages):  # newer than these arrays
+            return _with_reasons(best_matches(model, trail, lifted, count), chosen)
+        picks = _with_reasons(_ranked(arrays, model, trail.pages, lifted, count), chosen)
         if len(picks) < count:
-            picks += _most_read(model, trail, rules, picks, count - len(picks))
+            rest = rules.for_this_box(left_out=[*rules.left_out, *(pick.page for pick in picks)])
+            picks += best_matches(model, trail, rest, count - len(picks))
         return arrays.new_pages.given_a_turn(model, trail, rules, picks)
+
+
+def _ranked(arrays: BlendArrays, model: Model, pages: list[int], rules: Rules, count: int) -> list[Pick]:
+    built = len(arrays.landing.pages)
+    if max(pages) >= built:
+        rules = rules.for_this_box(left_out=[*rules.left_out, *pages])
+        pages = [page for page in pages if page < built]
+    ranked = _looked_up(arrays.landing, model, pages, rules, count)
+    reasons, picks = arrays.ranking.tables.columns.reasons, []
+    for page, column in ranked or arrays.ranking.best(model.pages, pages, rules, count):
+        _, why, step = reasons[column]
+        if why == Why.POPULAR:
+            if rules.is_filtered and page not in rules.pushes:
+                continue  # a page that matches the trail better may not have been among the candidates
+            why = standing(model, page)
+        picks.append(rules.pick(page, why, NOWHERE if step is None else pages[step]))
+    return picks
+
+
+def _with_reasons(picks: list[Pick], chosen: Chosen) -> list[Pick]:
+    return [Pick(pick.page, chosen[pick.page][1]) if pick.page in chosen else pick for pick in picks]
 
 
 def _looked_up(landing: Lists, model: Model, pages: list[int], rules: Rules, count: int) -> Ranked:
     """The box that the rebuild worked out for a landing page, if the rules leave it as it is."""
-    if len(pages) > 1 or rules.pushes or rules.menus_open:
+    if len(pages) > 1 or rules.pushes or rules.menus_open or rules.off_page_group is not None:
         return []
     tips = landing.pages[pages[0], :count].tolist()
     unblocked, _ = rules.limits(model.pages, pages[0])
@@ -67,7 +92,7 @@ def _looked_up(landing: Lists, model: Model, pages: list[int], rules: Rules, cou
     return list(zip(tips, landing.values[pages[0]].tolist(), strict=False))
 
 
-def _with_lifts(rules: Rules, chosen: dict[int, tuple[float, str]]) -> Rules:
+def _with_lifts(rules: Rules, chosen: Chosen) -> Rules:
     """A page that an editor or the site chose for this trail is pushed, for this box only."""
     if not chosen:
         return rules
@@ -75,9 +100,3 @@ def _with_lifts(rules: Rules, chosen: dict[int, tuple[float, str]]) -> Rules:
     for page, (weight, _) in chosen.items():
         pushes[page] = pushes.get(page, 0) + HAND_PICKED_STRENGTH * weight
     return rules.for_this_box(pushes=pushes)
-
-
-def _most_read(model: Model, trail: Trail, rules: Rules, taken: list[Pick], count: int) -> list[Pick]:
-    allowed = rules.unvisited(model, trail)
-    allowed[[pick.page for pick in taken]] = False
-    return [Pick(page, Why.POPULAR) for page in best(model.usage.share, allowed, count)]

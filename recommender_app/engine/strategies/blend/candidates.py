@@ -62,7 +62,9 @@ def gather(
 
     for part, page in zip(features.EARLIER, earlier, strict=False):
         lists.append((part, tables.around.pages[page], tables.around.values[page]))
-    likenesses = tables.vectors.take([current, *earlier], 0).dot(tables.vectors.take(candidates.pages, 0).T)
+    # A pushed page may be newer than the tables. `Ranking` ignores the row that it gets here.
+    vectors = tables.vectors.take(candidates.pages, 0, mode="clip")
+    likenesses = tables.vectors.take([current, *earlier], 0).dot(vectors.T)
     return candidates, _evidence(Step(tables, recent, candidates, likenesses), lists)
 
 
@@ -97,7 +99,7 @@ def _evidence(step: Step, lists: list[Listed]) -> Floats:
     for part, pages, values in lists:
         evidence[rows[start : start + len(pages)], columns.parts[part]] = values
         start += len(pages)
-    evidence[:, columns.parts["page"]] = tables.pages.take(candidates.pages, 0)
+    evidence[:, columns.parts["page"]] = tables.pages.take(candidates.pages, 0, mode="clip")
     evidence[:, columns.parts["current_page"]] = tables.pages[step.trail[-1]]
     for column, name in columns.of_trail:
         evidence[:, column] = features.TRAIL[name](step)

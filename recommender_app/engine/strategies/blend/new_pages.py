@@ -16,6 +16,7 @@ ROUND = 4  # a new page gets a place in one or more of every four boxes
 MOST_NEW_PAGES = 100
 HOSTS = 20
 CLOSEST_HOSTS = 5
+SURE_HOSTS = 3
 LEAST_LIKENESS = 0.1  # of a host, as a share of the best host's
 ESTABLISHED_VIEWS = 50  # found without our box
 # A new page is judged once an average tip would have had this many clicks.
@@ -59,15 +60,17 @@ class NewPages:
 
     def given_a_turn(self, model: Model, trail: Trail, rules: Rules, picks: list[Pick]) -> list[Pick]:
         """The tips, with a new page in the last place if it is that page's turn."""
-        pages = trail.pages
-        turns = self.turns.item(pages[-1])
-        if not turns or not picks or picks[-1].why == Why.PUSHED:
+        pages, current = trail.pages, trail.pages[-1]
+        # Pages that came after this model go first. Their closest hosts show them in every box.
+        guests = [(page, ROUND if rank < SURE_HOSTS else 1) for page, rank in model.guests_of(current)]
+        if turns := self.turns.item(current):
+            guests.append((self.pages.item(current), turns))
+        if not guests or not picks or picks[-1].why in (Why.PUSHED, Why.RELATED, Why.HANDED):
             return picks
-        page = self.pages.item(pages[-1])
-        has_turn = hash((trail.times[len(pages) - 1], *pages)) % ROUND < turns
-        if has_turn and all(pick.page != page for pick in picks) and rules.unvisited(model, trail)[page]:
-            return [*picks[:-1], Pick(page, Why.NEW)]
-        return picks
+        turn = hash((trail.times[len(pages) - 1], *pages)) % ROUND
+        due = [page for page, turns in guests if turn < turns and all(pick.page != page for pick in picks)]
+        allowed = np.array(due)[rules.unvisited(model, trail)[due]].tolist() if due else []
+        return [*picks[:-1], Pick(allowed[0], Why.NEW, is_exploring=True)] if allowed else picks
 
 
 def _likeness_as_host(page: int, site: "SiteData") -> Floats:

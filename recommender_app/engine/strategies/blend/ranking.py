@@ -27,7 +27,9 @@ class Ranking:
         if rules.pushes and len(interest) > 1:
             # A page without evidence starts as an average candidate, or no sensible push could lift it.
             pushed = candidates.rows_of(np.array(rules.pushed_pages, np.int32))
-            interest[pushed] = np.maximum(interest[pushed], interest[1:].mean()) + rules.push_strengths
+            built = candidates.pages.searchsorted(len(self.tables.pages))
+            interest[built:] = average = interest[1:built].mean() if built > 1 else 0
+            interest[pushed] = np.maximum(interest[pushed], average) + rules.push_strengths
         rows = spread(interest, candidates, self.overlap, count)
         reasons = (evidence.take(rows, 0) * self.tables.columns.reason_weights).argmax(1)
         return list(zip(map(candidates.pages.item, rows), reasons.tolist(), strict=True))

@@ -15,7 +15,8 @@ def spread(interest: Floats, candidates: Candidates, overlap: Lists, count: int)
     for _ in range(min(count, len(interest) - 1)):
         if rows:
             shown = candidates.pages.item(rows[-1])
-            interest[candidates.rows_of(overlap.pages[shown])] -= overlap.values[shown]
+            if shown < len(overlap.pages):  # a newer page has no readers yet
+                interest[candidates.rows_of(overlap.pages[shown])] -= overlap.values[shown]
             interest[rows[-1]] = -inf
         rows.append(int(interest.argmax()))
     return rows

@@ -56,7 +56,8 @@ class Clusters(Strategy):
         return model.arrays_as(self.name, ClusterArrays)
 
     def recommend(self, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
-        expected = self.expected_page(model, trail)
+        built = len(model.built.pages)
+        expected = self.expected_page(model, trail.before(built)) if trail.current < built else NOWHERE
         if expected == NOWHERE:
             return []
         scores = rules.pushed(np.zeros(len(model.pages), np.float32))
