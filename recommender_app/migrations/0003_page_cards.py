@@ -36,6 +36,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='page',
             name='unfit',
-            field=models.CharField(blank=True, choices=[('form', 'a form'), ('basket', 'a basket or checkout'), ('search', 'a search page'), ('list', 'a list by tag, author or date, or a further page of a list'), ('index', 'a generated index'), ('source', 'a source listing'), ('missing', 'a “not found” page'), ('site-says', 'marked as no tip by the site')], default='', max_length=16, verbose_name='not fit to be a tip'),
+            field=models.CharField(blank=True, choices=[('form', 'a form'), ('basket', 'a basket or checkout'), ('search', 'a search page'), ('list', 'a list by tag, author or date, or a further page of a list'), ('index', 'a generated index'), ('source', 'a source listing'), ('attachment', 'a page that only shows an uploaded file'), ('missing', 'a “not found” page'), ('site-says', 'marked as no tip by the site')], default='', max_length=16, verbose_name='not fit to be a tip'),
         ),
     ]

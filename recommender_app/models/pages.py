@@ -29,6 +29,7 @@ class Unfit(models.TextChoices):
     LIST = "list", _("a list by tag, author or date, or a further page of a list")
     INDEX = "index", _("a generated index")
     SOURCE = "source", _("a source listing")
+    ATTACHMENT = "attachment", _("a page that only shows an uploaded file")
     MISSING = "missing", _("a “not found” page")
     SITE_SAYS = "site-says", _("marked as no tip by the site")
 

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple, Self
 
 from recommender_app.catalogue.addresses import Address
 
-Kind = Literal["text", "h1", "h2", "heading", "code", "caption"]
-HEADINGS = ("h1", "h2", "heading")
+Kind = Literal["text", "h1", "h2", "heading", "teaser", "code", "caption"]
+Declared = Literal["item", "list", "file", ""]  # an item is an article, a product or the like
+HEADINGS = ("h1", "h2", "heading", "teaser")  # a teaser is the heading of another page, as in a list
 
 
 def size_of(text: str) -> int:
@@ -36,6 +37,7 @@ class Clues(NamedTuple):
     blocks: list[Block]
     forms: list[Form]
     titles: list[str]  # the `title`, then `og:title`
+    outer_headings: list[str]  # each `h1` outside the content
     site_name: str
     descriptions: list[str]  # best first
     pictures: list[str]  # best first
@@ -43,8 +45,7 @@ class Clues(NamedTuple):
     mentioned_date: str  # an ISO date near the top of the text
     section: str
     language: str
-    declared_as: Literal["item", "list", ""]  # an item is an article, a product or the like
-    articles: int  # how many `article` elements hold a link
+    declared_as: Declared
     overrules: dict[str, str]  # the `kijkook:` tags
 
     def pack(self) -> bytes:

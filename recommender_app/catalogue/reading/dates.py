@@ -3,6 +3,7 @@
 import datetime
 import re
 from contextlib import suppress
+from itertools import takewhile
 
 from recommender_app.catalogue.reading.clues import Block
 
@@ -47,10 +48,13 @@ def first_date(texts: list[str]) -> str:
 
 def bylines(blocks: list[Block]) -> list[str]:
     """The short lines around the page's heading. A date in a sentence is about something else."""
-    heading = next((at for at, block in enumerate(blocks) if block.kind == "h1"), 0)
+    heading = next(
+        (at for at, block in enumerate(blocks) if block.kind == "h1" and block.link_share < 0.8), 0
+    )
+    around = blocks[max(heading - 1, 0) : heading + BYLINE_WITHIN + 1]
     return [
         block.text
-        for block in blocks[max(heading - 1, 0) : heading + BYLINE_WITHIN + 1]
+        for block in takewhile(lambda block: block.kind != "teaser", around)
         if block.kind in ("text", "heading") and len(block.text) <= LONGEST_BYLINE
-        if not block.text.endswith((".", "。"))
+        if not block.text.endswith((".", "。", ":"))
     ]

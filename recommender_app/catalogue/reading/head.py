@@ -18,6 +18,7 @@ class Head:
     def __init__(self, tree: LexborHTMLParser, headers: dict[str, str]) -> None:
         self.title = self.base = ""
         self.metas: dict[str, str] = {}  # the first of each name that says something
+        self.images: list[tuple[str, str]] = []  # each `og:image` with its width
         self.canonicals: list[str] = []
         self.alternates: list[str] = []
         self.robots = robot_rules(headers.get("x-robots-tag", ""))
@@ -41,6 +42,10 @@ class Head:
             name = (attributes.get(attribute) or "").strip().lower()
             if name in ("robots", ROBOT_NAME):
                 self.robots |= robot_rules(content)
+            elif name in ("og:image", "og:image:url"):
+                self.images.append((content, ""))
+            elif name == "og:image:width" and self.images:
+                self.images[-1] = (self.images[-1][0], content)
             elif name and not self.metas.get(name):
                 self.metas[name] = content[:LONGEST_VALUE]
 

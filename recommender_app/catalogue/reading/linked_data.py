@@ -21,7 +21,7 @@ class LinkedData:
     def __init__(self, tree: LexborHTMLParser) -> None:
         scripts = tree.css('script[type="application/ld+json" i]')
         self._things = [thing for script in scripts for thing in _things(script.text())]
-        self._by_id = {str(thing["@id"]): thing for thing in self._things if "@id" in thing}
+        self._by_id = {_id(thing): thing for thing in self._things if _id(thing)}
         self.items = self._of_type(ITEM)
         self._subjects = self.items[:1] + self._of_type(PAGE)[:1]
 
@@ -31,6 +31,18 @@ class LinkedData:
     def all(self, *names: str) -> list[str]:
         values = (self._text(thing.get(name), "url") for thing in self._subjects for name in names)
         return [value for value in values if value]
+
+    def images(self) -> list[tuple[str, str]]:
+        """Each with its width, if that is given."""
+        values = [thing.get(name) for thing in self._subjects for name in ("image", "thumbnailUrl")]
+        images = [one for value in values for one in (value if isinstance(value, list) else [value])]
+        return [(self._text(one, "url"), self._width(one)) for one in images]
+
+    def _width(self, image: object) -> str:
+        if not isinstance(image, dict):
+            return ""
+        width = image.get("width") or self._by_id.get(_id(image), {}).get("width")
+        return str(width) if isinstance(width, int | str) else ""
 
     def breadcrumbs(self) -> list[tuple[str, str]]:
         """The name and address of each."""
@@ -47,12 +59,16 @@ class LinkedData:
         if isinstance(value, list):
             value = value[0] if value else None
         if isinstance(value, dict):
-            value = value.get(inner) or self._by_id.get(str(value.get("@id")), {}).get(inner)
+            value = value.get(inner) or self._by_id.get(_id(value), {}).get(inner)
         if not isinstance(value, str):
             return ""
         # JSON can spell half a character, which cannot be stored.
         text = squeeze(value[:LONGEST_VALUE]).encode(errors="replace").decode()
         return text if text.startswith(("/", "http")) else html.unescape(text)
+
+
+def _id(thing: Thing) -> str:
+    return name if isinstance(name := thing.get("@id"), str) else ""
 
 
 def _things(source: str) -> list[Thing]:

@@ -9,7 +9,9 @@ from recommender_app.catalogue.addresses import Address, absolute, hash63, parse
 
 MOST_LINKS = 5000
 PAGING = re.compile(r"[?&]((?:page|pagina|p|offset)=[0-9]{1,6})(?:[&#]|$)")
-FROM_THE_ROOT = re.compile(r"/(?:[\w~-][\w.~-]*/)*(?:[\w~-][\w.~-]*)?", re.ASCII)  # no `..` and no `//`
+PLAIN_STEPS = r"(?:[\w~-][\w.~-]*+/)*+(?:[\w~-][\w.~-]*+)?"  # no `..` and no `//`
+FROM_THE_ROOT = re.compile("/" + PLAIN_STEPS, re.ASCII)
+RELATIVE = re.compile(r"(?=.)(?:\.\./){0,20}" + PLAIN_STEPS, re.ASCII)
 
 
 def resolve(base: str, href: str, site: str) -> Address | None:
@@ -34,15 +36,27 @@ class Links:
         self.page = page
         self.origin = sites()[page.site].origin
         self.base = absolute(self.origin + page.path, base_href) if base_href else self.origin + page.path
+        path = self.base.removeprefix(self.origin)
+        self._folder = path[: path.rfind("/") + 1] if FROM_THE_ROOT.fullmatch(path) else ""
         self._resolved: dict[str, Address | None] = {}
 
     def to(self, href: str) -> Address | None:
         href = href.partition("#")[0]
         if href not in self._resolved and len(self._resolved) < MOST_LINKS:
-            is_plain = FROM_THE_ROOT.fullmatch(href) and self.base.startswith(self.origin + "/")
-            site = self.page.site
-            self._resolved[href] = parse(href, site) if is_plain else resolve(self.base, href, site)
+            self._resolved[href] = self._resolve(href)
         return self._resolved.get(href)
+
+    def _resolve(self, href: str) -> Address | None:
+        """Most links are plain enough to do without `urljoin`."""
+        path = href.removeprefix(self.origin)
+        if self._folder and path == href and RELATIVE.fullmatch(href):
+            folder = self._folder
+            while path.startswith("../"):
+                folder, path = folder[: folder.rfind("/", 0, -1) + 1] or "/", path[3:]
+            return parse(folder + path, self.page.site)
+        if self._folder and FROM_THE_ROOT.fullmatch(path):
+            return parse(path, self.page.site)
+        return resolve(self.base, href, self.page.site)
 
     def all(self, hrefs: Iterable[str]) -> list[Address]:
         return list(dict.fromkeys(filter(None, map(self.to, hrefs))))
@@ -58,6 +72,8 @@ class Links:
 
     def file(self, src: str) -> str:
         """A path for a file on the site, a whole address for one elsewhere, and else nothing."""
+        if self._folder and FROM_THE_ROOT.fullmatch(path := src.removeprefix(self.origin)):
+            return path
         url = absolute(self.base, src) if src.strip() else ""
         path = url.removeprefix(self.origin)
         if path != url and path.startswith("/") and not path.startswith(("//", "/\\")):

@@ -3,23 +3,15 @@
 import re
 
 import webencodings
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from recommender_app.catalogue.reading.nesting import affordable_part
 
 HEADER_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 PAGE_CHARSET = re.compile(
     rb"""<(?:meta\b[^<>]*?charset|\?xml[^<>]*?encoding)\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE
 )
 DECLARED_WITHIN = 4096  # bytes
-
-# The parser's time grows with the square of the depth, so a page is cut off where it gets absurdly deep.
-DEEPEST = 2000
-FEW_TAGS = 8000
-STEP = 20_000  # characters
-NESTING = (
-    r"(?:div|span|section|article|aside|nav|main|header|footer|figure|blockquote|center|fieldset|details"
-)
-NESTING += r"|ul|ol|dl|table|font|b|i|u|em|strong|small|code|label|svg|g|[a-z]+-[a-z-]+)[\s>]"
-OPENS, CLOSES = re.compile("<" + NESTING, re.IGNORECASE), re.compile("</" + NESTING, re.IGNORECASE)
 
 
 def decode(body: bytes, content_type: str) -> str:
@@ -38,14 +30,8 @@ def _own_encoding(body: bytes) -> str:
 
 
 def tree_of(html: str) -> LexborHTMLParser:
-    if html.count("<") > FEW_TAGS:
-        depth = 0
-        for start in range(0, len(html), STEP):
-            part = html[start : start + STEP]
-            depth = max(depth + len(OPENS.findall(part)) - len(CLOSES.findall(part)), 0)
-            if depth > DEEPEST:
-                return LexborHTMLParser(html[: start + STEP])
-    return LexborHTMLParser(html)
+    # With events, each `option` looks through all those before it.
+    return LexborHTMLParser(affordable_part(html), options=LexborDocumentOptions.WO_EVENTS)
 
 
 def remove(within: LexborHTMLParser | LexborNode, selector: str) -> None:

@@ -18,20 +18,29 @@ def breadcrumbs(tree: LexborHTMLParser) -> list[tuple[str, str]]:
     for trail in tree.css(f":is({BREADCRUMBS}):not(html, body, main, article)")[:MOST_CRUMBS]:
         # A wrapper of the whole page may be called "has-breadcrumbs".
         if 0 < len(links := trail.css("a[href]")) <= MOST_CRUMBS and trail.css_first("h1, p + p") is None:
-            return [(squeeze(link.text()), href_of(link)) for link in links]
+            crumbs = [(squeeze(link.text()), href_of(link)) for link in links]
+            last = trail.css("li")[-1:]
+            return crumbs + [(squeeze(item.text()), "") for item in last if item.css_first("a") is None]
     return []
 
 
-def section(crumbs: list[tuple[str, str]], links: Links, language: str) -> str:
+def section(crumbs: list[tuple[str, str]], links: Links, linked: list[Address], language: str) -> str:
     """The first breadcrumb between the home page and this one, or else the first folder."""
     for name, href in crumbs:
         target = links.to(href) if href else None
         if target and target != links.page and name.lower() not in HOME and _steps(target, language):
             return name
-    folders = _steps(links.page, language)
-    if not links.page.path.partition("?")[0].endswith("/"):
-        folders = folders[:-1]
+    *folders, own_name = _steps(links.page, language) or [""]
+    if not folders and own_name and _is_front(links.page, linked):
+        # It has the name that its pages give it.
+        return crumbs[-1][0] if crumbs and crumbs[-1][0].lower() not in HOME else own_name
     return next((folder for folder in folders if not folder.isdecimal()), "")
+
+
+def _is_front(page: Address, linked: list[Address]) -> bool:
+    """/breads/ is the front of a section if it links to pages below it. Otherwise it is just a page."""
+    folder = page.path.removesuffix("index.html").rstrip("/") + "/"
+    return any(one.path.startswith(folder) and one.path not in (folder, page.path) for one in linked)
 
 
 def _steps(address: Address, language: str) -> list[str]:

@@ -5,27 +5,49 @@ import re
 
 from recommender_app.catalogue.reading.clues import Block, Clues, size_of
 from recommender_app.catalogue.understanding import prose
+from recommender_app.catalogue.understanding.hints import REMARK
 from recommender_app.catalogue.understanding.shared import Shared
 
 LONGEST_SUMMARY = 240  # as `size_of` counts
 FULL_SENTENCE = 60
 SENTENCE_BREAK = re.compile(r"(?<=\w\w[.!?])(?= [^a-z])|(?<=[。！？।])")  # noqa: RUF001
+MOST_OPENINGS = 6
+FEWEST_WORDS = 5
+READ_ON = re.compile(r" ?\[(?:…|\.\.\.)\]$")
 FOOTNOTE = re.compile(r"(?<=[.,])(?:\[\d+\])+")
 
 
 def summary_of(page: Clues, own: list[Block], title: str, shared: Shared) -> str:
-    # What stands above the heading is a notice or a menu.
-    start = next((at for at, block in enumerate(own) if block.kind == "h1"), 0)
-    openings = [block.text for block in prose.paragraphs(prose.without_teasers(own[start:]))[:3]]
-    openings.sort(key=lambda text: size_of(text) < FULL_SENTENCE or text.endswith(":"))
-    for text in page.descriptions + openings:
-        if (
-            text
-            and text not in (title, page.site_name, *page.titles)
-            and not shared.has_trait("summary", text)
-        ):
-            return _shortened(FOOTNOTE.sub("", text))
-    return ""
+    def is_own(text: str) -> bool:
+        return text not in ("", title, page.site_name, *page.titles) and not shared.has_trait("summary", text)
+
+    # Many a description is just the start of the text, with the remarks that stand there.
+    summary = next((text for text in page.descriptions if is_own(text) and not REMARK.match(text)), "")
+    if not summary:
+        blocks = prose.without_teasers(prose.from_heading(own, title))
+        openings = [block.text for block in prose.paragraphs(blocks)[:MOST_OPENINGS] if is_own(block.text)]
+        summary = _opening(openings) or next(filter(is_own, _phrases(blocks)), "")
+    return _shortened(READ_ON.sub("…", FOOTNOTE.sub("", summary[: 4 * LONGEST_SUMMARY])))
+
+
+def _opening(paragraphs: list[str]) -> str:
+    whole = [text for text in map(_without_lead_in, paragraphs) if text and not REMARK.match(text)]
+    if len(whole) > 1 and size_of(whole[0]) < FULL_SENTENCE:
+        return f"{whole[0]} {whole[1]}"
+    return next(iter(whole + paragraphs), "")
+
+
+def _without_lead_in(text: str) -> str:
+    """A sentence that ends in a colon makes no sense without the list or code that follows it."""
+    if not text.endswith(":"):
+        return text
+    return text[: max((found.start() for found in SENTENCE_BREAK.finditer(text)), default=0)]
+
+
+def _phrases(blocks: list[Block]) -> list[str]:
+    """An introduction need not end in a full stop."""
+    lines = [block.text for block in blocks[:3] if block.kind == "text" and block.link_share < 0.2]
+    return [line for line in lines if sum(word.isalpha() for word in line.split()) >= FEWEST_WORDS]
 
 
 def _shortened(text: str) -> str:
@@ -44,8 +66,7 @@ def picture_of(page: Clues, shared: Shared) -> str:
     return next((picture for picture in page.pictures if not shared.has_trait("picture", picture)), "")
 
 
-def date_of(page: Clues, own: list[Block], shared: Shared) -> datetime.date | None:
-    # A date that many pages mention is today's, or the day on which the site was built.
-    is_own = not shared.has_trait("date", page.mentioned_date) and not any(map(prose.is_teaser, own[:5]))
-    day = page.overrules.get("date", page.published or (page.mentioned_date if is_own else ""))
+def date_of(page: Clues, shared: Shared) -> datetime.date | None:
+    mentioned = "" if shared.has_trait("date", page.mentioned_date) else page.mentioned_date
+    day = page.overrules.get("date", page.published or mentioned)
     return datetime.date.fromisoformat(day) if day else None

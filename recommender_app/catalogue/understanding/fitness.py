@@ -8,7 +8,7 @@ from functools import cached_property
 
 from django.utils.text import slugify
 
-from recommender_app.catalogue.addresses import readable
+from recommender_app.catalogue.addresses import readable, sites
 from recommender_app.catalogue.reading.clues import Block, Reading
 from recommender_app.catalogue.understanding import hints, prose
 from recommender_app.catalogue.understanding.shared import Shared
@@ -16,7 +16,7 @@ from recommender_app.models import Unfit
 
 # Amounts of running text, as `size_of` counts.
 A_LINE, AN_INTRODUCTION, AN_ARTICLE = 100, 500, 1500
-MANY_LINKS = 20
+MANY_LINKS = 12
 A_SOURCE_FILE = 10_000
 
 
@@ -27,6 +27,7 @@ class Fitness:
         self.steps = hints.steps(self.path)
         self.last_step = self.steps[-1] if self.steps else ""
         self.links = len(reading.links)
+        self.is_home = reading.address.path == sites()[reading.address.site].root
         self.prose = prose.total_size(prose.paragraphs(own))
         self.is_item = self.page.declared_as == "item" or any(
             form.purpose == "buy" for form in self.page.forms
@@ -36,8 +37,8 @@ class Fitness:
     def reason(self) -> str:
         """One of `Unfit`, or nothing for a page that is fit."""
         says = self.page.overrules.get("tip", "").lower()
-        if says in ("yes", "no"):
-            return Unfit.SITE_SAYS if says == "no" else ""
+        if says in ("yes", "true", "no", "false"):
+            return Unfit.SITE_SAYS if says in ("no", "false") else ""
         return next((reason for reason, applies in RULES if applies(self)), "")
 
     @cached_property
@@ -46,9 +47,12 @@ class Fitness:
         return linked / max(sum(len(block.text) for block in self.own), 1)
 
     @cached_property
-    def teasers(self) -> int:
-        articles = self.page.articles if self.page.articles > 1 else 0
-        return max(sum(map(prose.is_teaser, self.page.blocks[1:])), articles)
+    def opens_with_teasers(self) -> bool:
+        """An article may have teasers too, but only after its own text."""
+        blocks, own = prose.from_heading(self.page.blocks, self.title), {block.text for block in self.own}
+        first = next((at for at, block in enumerate(blocks) if block.kind == "teaser"), None)
+        introduction = [block for block in prose.paragraphs(blocks[:first]) if block.text in own]
+        return first is not None and prose.total_size(introduction) < 3 * A_LINE
 
     def is_missing(self) -> bool:
         if self.prose >= AN_INTRODUCTION or self.is_item:
@@ -67,7 +71,7 @@ class Fitness:
         if not (hints.SEARCH.fullmatch(self.last_step) or hints.SEARCH.fullmatch(self.title)):
             return False
         has_field = any(form.purpose == "search" for form in self.page.forms)
-        return self.teasers > 1 or self.prose < (AN_INTRODUCTION if has_field else 2 * A_LINE)
+        return self.opens_with_teasers or self.prose < (AN_INTRODUCTION if has_field else 2 * A_LINE)
 
     def is_form(self) -> bool:
         forms = [form for form in self.page.forms if form.fields and form.purpose in ("comment", "other")]
@@ -92,40 +96,43 @@ class Fitness:
         slug = slugify(self.title, allow_unicode=True)
         return bool(slug) and slug not in self.last_step and any(slug in step for step in self.steps[:-1])
 
-    def is_list(self) -> bool:
-        if hints.FURTHER_PAGE.search(self.path) or hints.FURTHER_PAGE_TITLE.search(self.page.titles[0]):
-            # The second page of a long article has no teasers, nor has a site that numbers its pages.
-            return self.teasers > 0 or self.link_share > 0.3
-        is_named = hints.LIST.search(self.path) or hints.LIST_TITLE.match(self.title)
-        if is_named or self.page.declared_as == "list":
-            if self.page.declared_as == "item" and self.prose >= A_LINE:
-                return False
-            only_links = self.links > 0 and self.prose < A_LINE and not self.is_item
-            return self.teasers > 1 or self.link_share > 0.3 or only_links or self._opens_with_teaser()
-        return False
+    def is_attachment(self) -> bool:
+        return self.page.declared_as == "file"
 
-    def _opens_with_teaser(self) -> bool:
-        """A list of one."""
-        has_teaser = any(map(prose.is_teaser, self.page.blocks[1:4]))
-        return has_teaser or (self.page.articles == 1 and self.links > 0 and self.prose < AN_INTRODUCTION)
+    def is_list(self) -> bool:
+        if self.page.declared_as == "list":
+            return True
+        if self.page.declared_as == "item" and self.prose >= A_LINE:
+            return False
+        if hints.FURTHER_PAGE.search(self.path) or hints.FURTHER_PAGE_TITLE.search(self.page.titles[0]):
+            # The second page of a long article is no list, nor are the pages of a site that numbers them.
+            return self.opens_with_teasers or (self.link_share > 0.5 and self.prose < A_LINE)
+        if hints.LIST.search(self.path) or hints.LIST_TITLE.match(self.title):
+            is_bare = self.prose == 0 and not self.is_item and not self.has_picture
+            return self.opens_with_teasers or self.link_share > 0.3 or is_bare or self._is_only_links()
+        return self.is_home and self.opens_with_teasers
+
+    def _is_only_links(self) -> bool:
+        return self.prose < A_LINE and self.links >= MANY_LINKS
 
     def is_index(self) -> bool:
-        mostly_lines = self.prose < prose.total_size(self.own) / 4
+        if self.page.declared_as == "item" and self.page.descriptions and self.prose >= A_LINE:
+            return False
+        lines = [block for block in self.own if block.links]
+        linked_lines = len(lines) - len(prose.paragraphs(lines))
         if hints.INDEX.search(self.last_step) or hints.INDEX_TITLE.fullmatch(self.title):
-            return self.link_share > 0.5 or (mostly_lines and self.link_share > 0.2)
-        return (
-            self.links >= MANY_LINKS
-            and self.link_share > 0.7
-            and self.prose < 2 * A_LINE
-            and not self.is_item
-        )
+            is_bare = self.prose < 2 * A_LINE and not self.has_picture
+            return self.link_share > 0.2 and (linked_lines >= MANY_LINKS or is_bare)
+        if self.prose >= 2 * A_LINE or self.has_picture or self.page.declared_as == "item":
+            return False
+        teasers = sum(block.kind == "teaser" for block in self.own)
+        is_links = linked_lines >= MANY_LINKS and self.link_share > 0.5 and not self.is_item
+        return is_links or (teasers >= MANY_LINKS and self.prose < A_LINE)
 
     def is_source(self) -> bool:
         code = [block for block in self.page.blocks if block.kind == "code"]
-        if not code or self.prose >= 2 * A_LINE:
-            return False
-        if hints.SOURCE.search(self.path) or hints.SOURCE_TITLE.search(self.title):
-            return prose.total_size(code) > 2 * self.prose
+        if code and (hints.SOURCE.search(self.path) or hints.SOURCE_TITLE.search(self.title)):
+            return prose.total_size(code) > 4 * self.prose
         return self.prose == 0 and len(code) <= 2 and prose.total_size(code) > A_SOURCE_FILE
 
 
@@ -133,6 +140,7 @@ RULES = [
     (Unfit.MISSING, Fitness.is_missing),
     (Unfit.BASKET, Fitness.is_basket),
     (Unfit.SEARCH, Fitness.is_search),
+    (Unfit.ATTACHMENT, Fitness.is_attachment),
     (Unfit.LIST, Fitness.is_list),
     (Unfit.FORM, Fitness.is_form),
     (Unfit.SOURCE, Fitness.is_source),

@@ -28,6 +28,13 @@ FORM = _any(
     r"kontakt|anmelden|contacto|contatti|お問い合わせ",
 )
 
+# How a paragraph starts that is about the text, and not about its subject.
+REMARK = _any(
+    r"\W{0,2}(note|n\.?b\.?|p\.?s\.?|warning|disclaimer|disclosure|let op|opmerking|hinweis|remarque) ?:",
+    r"\W{0,2}(last )?(edit(ed)?|updated?|bijgewerkt|aktualisiert|mise à jour)( ?:|\b[^.:]{0,20}\d{4})",
+    r"(special|many) thanks to\b|\([^()]*\)$|\[[^][]*\]$",
+)
+
 _PAGE = "page|paged|pagina|seite|página|strona"
 FURTHER_PAGE = _any(rf"[/?&]({_PAGE})[/=_:-]?\d+(/|/index\.html|\.html)?(&|$)", r"/index[_-]?\d+\.html$")
 FURTHER_PAGE_TITLE = _any(rf"[,|(–—·-] ?({_PAGE}) \d+\b")  # noqa: RUF001
@@ -36,20 +43,21 @@ _GROUPS = (
 )
 _GROUPS += "|kategorie|trefwoord(en)?|schlagwort"
 LIST = _any(
-    rf"/({_GROUPS})(/|\.html$|$)",
+    rf"/((product|blog|post|news)[_-])?({_GROUPS})(/|\.html$|$)",
     rf"[?&]({_GROUPS})=",
     r"/(19|20)\d\d(/(\d\d?|[a-z]{3})(/\d\d?)?)?(/|/index\.html)?$",
 )
 LIST_TITLE = _any(rf"({_GROUPS})( archives?)?:", r"(posts|articles|entries) (tagged|by|from|in)\b")
 
-INDEX = _any(r".index|index.|site-?map|^(toc|contents|a-z|inhoud|all[_-]?\w+)$|[_-](members|tree)$")
+INDEX = _any(
+    r"\windex$|[_-]index$|^index[_-]|site-?map|^(toc|contents|a-z|inhoud|all[_-]?\w+)$|-(members|tree)$",
+)
 INDEX_TITLE = _any(
     r"(\w+ ){0,2}index|index\W.*|site ?map|(\w+ )?(table of )?contents|inhoud(sopgave)?|索引|目次",
+    r".*\b(class|file|member|namespace) (list|members|hierarchy)|uses of (class|interface|package) .*",
 )
-SOURCE = _any(
-    r"/_?(modules|sources?|src|src-html|blob)/|[._-](source|src|py|c|h|cpp|java|js|rs|rb|go)\.html$"
-)
-SOURCE_TITLE = _any(r"\bsource (code|file|listing)\b|\bbroncode\b")
+SOURCE = _any(r"/(_modules|_sources|src|src-html)/|(_source|\.(src|py|c|h|cpp|java|rs|rb|go))\.html$")
+SOURCE_TITLE = _any(r"^source code (for|of) |\bsource (file|listing)$|^broncode (van|voor) ")
 
 _MISSING = (
     r"not found|(does not|doesn.t|no longer) exists?|(can.?t|cannot|could ?n.t|could not) be found"

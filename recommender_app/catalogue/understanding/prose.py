@@ -24,19 +24,22 @@ def total_size(blocks: list[Block]) -> int:
     return sum(size_of(block.text) for block in blocks)
 
 
-def is_teaser(block: Block) -> bool:
-    """Whether this is a heading that links to another page, as in a list of articles."""
-    return block.kind in HEADINGS and block.link_share > 0.8 and bool(block.links)
-
-
 def without_teasers(blocks: list[Block]) -> list[Block]:
     """Leaves out the first paragraph after each teaser's heading."""
     kept, after_teaser = [], False
     for block in blocks:
         if block.kind in HEADINGS:
-            after_teaser = block.kind != "h1" and is_teaser(block)
+            after_teaser = block.kind == "teaser"
         elif after_teaser and paragraphs([block]):
             after_teaser = False
             continue
         kept.append(block)
     return kept
+
+
+def from_heading(blocks: list[Block], title: str) -> list[Block]:
+    """Leaves out what stands above the page's heading, which is a notice or a menu."""
+    starts = [at for at, block in enumerate(blocks) if block.kind == "h1" and block.link_share < 0.8]
+    # Where each chapter has an `h1`, the introduction stands above the first.
+    named = [at for at in starts if blocks[at].text in title or title in blocks[at].text]
+    return blocks[(named or starts)[0] :] if named or len(starts) == 1 else blocks

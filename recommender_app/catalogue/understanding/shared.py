@@ -53,18 +53,22 @@ def find_shared(pages: Iterable[Clues]) -> Shared:
         groups.append([page for group in groups if len(group) < FEWEST_PAGES for page in group])
     blocks, traits, names = set[int](), set[int](), set[int]()
     for group in groups:
-        distinct = list(
-            {(*page.titles, *(block.text for block in page.blocks)): page for page in group}.values()
-        )
+        distinct = list({_wording(page): page for page in group}.values())
         half = len(distinct) / 2
         blocks |= _common(distinct, _block_marks, min(half, max(8, len(distinct) * 0.03)))
         # The variants of one product may share a description and a picture.
         named = list({(*page.titles, *title_parts.headings(page)): page for page in distinct}.values())
         traits |= _common(named, _traits, min(half, max(5, len(distinct) * 0.01)))
+        # A date that so many pages mention is today's, or the day on which the site was built.
+        traits |= _common(named, _date, len(named) * 0.3)
         names |= _common(distinct, _affixes(title_parts.SEPARATOR), len(distinct) * 0.4)
         # "Recipe: ..." may well start most titles, so a colon only sets off a name that nearly all have.
         names |= _common(distinct, _affixes(title_parts.WEAK_SEPARATOR), min(half * 1.8, len(distinct) - 1))
     return Shared(frozenset(blocks), frozenset(traits), frozenset(names))
+
+
+def _wording(page: Clues) -> tuple[str, ...]:
+    return (*page.titles, *page.outer_headings, *(block.text for block in page.blocks))
 
 
 def _common(pages: list[Clues], marks: Callable[[Clues], Iterable[int]], fewest: float) -> set[int]:
@@ -74,7 +78,8 @@ def _common(pages: list[Clues], marks: Callable[[Clues], Iterable[int]], fewest:
 
 def _mark(block: Block) -> int:
     # "£12.50" and "In stock (3 left)" are the same line, whatever the number.
-    return hash63(NUMBER.sub("0", block.text) if len(block.text) <= LONGEST_LINE else block.text)
+    is_line = len(block.text) <= LONGEST_LINE and block.kind != "h1"
+    return _trait(block.kind, NUMBER.sub("0", block.text) if is_line else block.text)
 
 
 def _trait(kind: str, text: str) -> int:
@@ -96,7 +101,10 @@ def _traits(page: Clues) -> Iterator[int]:
     yield from (_trait("summary", text) for text in page.descriptions + openings)
     yield from (_trait("picture", picture) for picture in page.pictures)
     yield from (_trait("form", " ".join(form.fields)) for form in page.forms)
-    yield _trait("date", page.mentioned_date)
+
+
+def _date(page: Clues) -> list[int]:
+    return [_trait("date", page.mentioned_date)]
 
 
 def _affixes(separator: re.Pattern[str]) -> Callable[[Clues], Iterable[int]]:

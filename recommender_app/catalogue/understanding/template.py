@@ -112,7 +112,7 @@ def _content(reading: Reading, shared: Shared) -> Content:
         section=says.get("section", page.section),
         summary=says.get("summary", cards.summary_of(page, own, title, shared)),
         image=picture,
-        date=cards.date_of(page, own, shared),
+        date=cards.date_of(page, shared),
         extra={name: value for name, value in says.items() if name not in NO_EXTRA},
         unfit=Fitness(reading, own, title, picture, shared).reason(),
         links=links,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from recommender_app.catalogue.reading.clues import Clues
 
 LONGEST_TITLE = 300
-MOST_HEADINGS = 4
+MOST_HEADINGS = 5
 SEPARATOR = re.compile(r" (?:[-–—·•»«›‹/>~]|::|--|//) | ?[|｜] ?")  # noqa: RUF001
 WEAK_SEPARATOR = re.compile(r": |：| (?=\([^()]+\)$)")  # noqa: RUF001
 
@@ -23,4 +23,5 @@ def cuts(title: str, separator: re.Pattern[str]) -> Iterator[tuple[str, str]]:
 def headings(page: Clues) -> list[str]:
     """Those that could be the page's name, `h1` first. One that links elsewhere is a masthead or a teaser."""
     unlinked = [block for block in page.blocks if block.kind in ("h1", "h2") and block.link_share < 0.8]
-    return [block.text for block in sorted(unlinked, key=lambda block: block.kind)[:MOST_HEADINGS]]
+    first, second = ([block.text for block in unlinked if block.kind == kind] for kind in ("h1", "h2"))
+    return (first + page.outer_headings + second)[:MOST_HEADINGS]

@@ -20,6 +20,9 @@ def title_of(page: Clues, shared: Shared) -> str:
     for heading in own_headings:
         if heading in main_headings and any(_is_part(heading, title) for title in own_titles):
             return heading
+    # What still has bars in it was written for search engines.
+    if len(main_headings) == 1 and own_titles and all("|" in title for title in own_titles):
+        own_titles += main_headings.intersection(own_headings)
     # `og:title` is written to be shown on a card, so it goes before the `title`.
     names = [*reversed(own_titles), *own_headings, _without_site_name(page.titles[0], page, shared)]
     return next(filter(None, names + headings(page)), "")
