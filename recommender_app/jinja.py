@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jinja2 import Environment, pass_context
+from jinja2 import Environment, is_undefined, pass_context
 from jinja2.ext import Extension
 from jinja2.runtime import Context
 
@@ -11,7 +11,8 @@ from recommender_app.serving.tag import tag_html
 
 @pass_context
 def recommendation_box(context: Context, *arguments: Any, **options: Any) -> str:
-    return tag_html(context.get("request"), *arguments, **options)
+    defined = {name: value for name, value in options.items() if not is_undefined(value)}
+    return tag_html(context.get("request"), *arguments, **defined)
 
 
 class RecommenderExtension(Extension):

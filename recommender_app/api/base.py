@@ -15,7 +15,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import BaseSerializer, ListField
 from rest_framework.settings import APISettings
 from rest_framework.views import APIView, exception_handler
 
@@ -89,12 +89,20 @@ class Endpoint(APIView):
         """The valid input. Each serializer is made once, which takes longer than using it."""
         is_query = request.method in ("GET", "HEAD")
         serializer = self.operations["get" if is_query else str(request.method).lower()].takes
-        data = request.query_params.dict() if is_query else request.data
+        data = _query_of(request, serializer) if is_query else request.data
         if not is_query and not data and "HTTP_TRANSFER_ENCODING" in request.META:
             raise exceptions.ParseError("Send the body with a Content-Length, and not in chunks.")
         if not serializer or not isinstance(data, dict):
             raise exceptions.ParseError("The body must be a JSON object.")
         return serializer.run_validation(dict(data))
+
+
+def _query_of(request: Request, serializer: Any) -> dict[str, Any]:
+    """A parameter that is a list may be repeated. Of any other, the last one holds."""
+    return {
+        name: values if isinstance(serializer.fields.get(name), ListField) else values[-1]
+        for name, values in request.query_params.lists()
+    }
 
 
 def authentication_classes() -> Sequence[str]:

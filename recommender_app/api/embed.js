@@ -1,22 +1,19 @@
-// The box for any site: reports each page, also after a route change, and draws the visitor's tips.
-function kijkook(options) {
+// The boxes for any site: reports each page, also after a route change, draws the visitor's tips, and
+// reports what is seen and clicked.
+function kijkook(settings, makeTrail) {
   "use strict";
-  const { endpoint, stylesheet, consentCookie, refusals, pageParameters, mostTips } = options;
-  const script = document.currentScript;
-  if (window.kijkookEmbedded) return;
-  window.kijkookEmbedded = true;
+  const { endpoints, stylesheet, consentCookie, refusals, pageParameters, mostTips, mostBoxes } = settings;
+  let script = document.currentScript;
+  if (window.kijkookEmbedded) return window.kijkookEmbedded(script);
+  window.kijkookEmbedded = (again) => findSlots().length || placeSlot((script = again)); // as under Turbo
 
-  const make = (tag, properties, ...children) => {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
-  };
-  const ownSlot = make("div", { className: "recommender-slot" });
-  const findSlot = () => document.querySelector("[data-kijkook]") ?? ownSlot;
+  const LATEST_SLOT_MILLISECONDS = 2000;
+  const trail = makeTrail(settings.sessionSeconds);
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const all = (selector) => [...document.querySelectorAll(selector)];
   const here = () => location.href.split("#")[0];
-  const asked = parseInt(script.dataset.count, 10);
-  const size = Number.isNaN(asked) ? 3 : Math.min(Math.max(asked, 0), mostTips);
   const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+  const warn = (text) => console.warn(`Kijk ook: ${text}`);
 
   // A search box or a tracker may rewrite the query, which makes no other page of it.
   function isHere(url) {
@@ -26,22 +23,6 @@ function kijkook(options) {
     return there.pathname === location.pathname && pageParameters.every(same);
   }
 
-  // A browser may refuse storage. The trail then lasts until the next full page load.
-  let trail = "";
-
-  function recall() {
-    try {
-      trail = sessionStorage.getItem("kijkook") ?? "";
-    } catch {}
-  }
-
-  function keep(token) {
-    trail = token;
-    try {
-      token ? sessionStorage.setItem("kijkook", token) : sessionStorage.removeItem("kijkook");
-    } catch {}
-  }
-
   function consent() {
     if (typeof window.kijkookConsent === "boolean") return window.kijkookConsent;
     if (!consentCookie) return null;
@@ -49,71 +30,199 @@ function kijkook(options) {
     return !refusals.includes(cookie.slice(consentCookie.length + 1).toLowerCase());
   }
 
-  function box({ heading, tips }) {
-    const title = script.dataset.heading ?? heading;
-    const items = tips.map((tip) => make("li", {}, make("a", { href: tip.url }, make("span", {}, tip.title))));
-    const parts = [title && make("h2", {}, title), make("ul", {}, ...items)].filter(Boolean);
-    return make("nav", { className: "recommender-box", ariaLabel: title }, ...parts);
-  }
-
-  let drawn; // the box of the current page
-  let stopWaiting = () => {};
-
-  // An app may draw its slot late, or draw it anew.
-  function fillSlot() {
-    if (!findSlot().isConnected) return;
-    stopWaiting();
-    if (drawn && !drawn.isConnected) findSlot().replaceChildren(drawn);
-  }
-
-  async function report(url, referrer, link) {
-    await pause(50); // a route that is left at once was a redirect
-    if (!isHere(url)) return;
-    if (size && !findSlot().isConnected) await Promise.race([pause(2000), new Promise((stop) => (stopWaiting = stop))]);
-    recall();
-    const count = isHere(url) && findSlot().isConnected ? size : 0;
-    const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    const language = document.documentElement.lang;
-    const body = JSON.stringify({ id, url, referrer, link, count, trail, language, consent: consent() });
+  async function post(endpoint, message) {
+    const body = JSON.stringify({ ...message, consent: consent() });
     const request = { method: "POST", body, credentials: "omit", keepalive: true };
-    const response = await fetch(new URL(endpoint, script.src), request);
-    const answer = await response.json();
-    if (!response.ok) return console.warn("Kijk ook:", answer.detail);
-    keep(answer.trail);
-    if (isHere(url) && answer.tips.length) drawn = box(answer);
-    fillSlot();
+    const answer = await (await fetch(new URL(endpoint, script.src), request)).json();
+    if (answer.detail) warn(answer.detail);
+    return answer;
   }
 
-  let current;
+  // The script's options hold for each element that does not set them itself.
+  function optionsOf(slot) {
+    const { count, heading, name, layout, strategy, only, section, maxAgeDays, anywhere } = {
+      ...script.dataset,
+      ...slot.dataset,
+    };
+    const size = parseInt(count, 10);
+    return {
+      count: Number.isNaN(size) ? 3 : Math.min(Math.max(size, 0), mostTips),
+      ...{ heading, name, layout, strategy, only, section },
+      max_age_days: maxAgeDays || undefined,
+      anywhere: anywhere !== undefined && !["false", "0"].includes(anywhere.toLowerCase()),
+    };
+  }
+
+  const keyOf = (slot) => JSON.stringify(optionsOf(slot));
+
+  function findSlots() {
+    const slots = all("[data-kijkook]");
+    return slots.length ? slots : all("[data-kijkook-own]");
+  }
+
+  function placeSlot() {
+    if (!document.body?.contains(script) || findSlots().length) return;
+    const slot = make("div");
+    slot.dataset.kijkookOwn = "";
+    script.before(slot);
+  }
+
+  let view; // the current one
+  let stopWaiting = () => {};
+  let styled; // settles when the stylesheet has come
+  let trust = { createHTML: (html) => html };
+  try {
+    trust = trustedTypes.createPolicy("kijkook", trust);
+  } catch {}
+
+  const holders = () => all(":is([data-kijkook], [data-kijkook-own]) > .recommender-slot");
+  const holds = (slot) => view.drawn.has(slot.firstElementChild);
+
+  // An app may draw its slots late, or draw them anew.
+  function fillSlots() {
+    const slots = findSlots();
+    if (slots.length) stopWaiting();
+    if (!view.boxes) return;
+    for (const holder of holders()) {
+      if (!view.drawn.has(holder) || !slots.includes(holder.parentNode)) holder.remove();
+    }
+    for (const slot of slots.filter((one) => !holds(one))) {
+      const box = view.boxes.get(keyOf(slot));
+      if (!box?.html) continue;
+      const holder = make("div", { className: "recommender-slot", innerHTML: trust.createHTML(box.html) });
+      slot.replaceChildren(holder);
+      view.drawn.set(holder, box.name);
+      watcher.observe(holder);
+    }
+    // The slots that were asked for belonged to the previous route, or there were none yet.
+    if (!slots.some(holds) && slots.slice(0, mostBoxes).some((slot) => !view.boxes.has(keyOf(slot)))) {
+      view.boxes = undefined;
+      enqueue(askAgain, view);
+    }
+  }
+
+  function reportImpressions({ token, seen, clicked }) {
+    if (token) post(endpoints.impressions, { view: token, seen: [...seen], clicked: [...clicked] }).catch(() => {});
+  }
+
+  const watcher = new IntersectionObserver((entries) => {
+    const before = view.seen.size;
+    for (const { target, isIntersecting } of entries) {
+      if (isIntersecting && !document.hidden && view.drawn.has(target)) view.seen.add(view.drawn.get(target));
+    }
+    if (view.seen.size > before) reportImpressions(view);
+  });
+
+  // A tab that was opened in the background is seen when it comes to the front.
+  function lookAgain() {
+    watcher.disconnect();
+    holders().forEach((holder) => watcher.observe(holder));
+  }
+
+  function noteClick(event) {
+    const link = event.target.closest?.(".recommender-slot a[href]");
+    const path = link?.getAttribute("href");
+    if (event.button > 1 || !view.drawn.has(link?.closest(".recommender-slot")) || view.clicked.has(path)) return;
+    view.clicked.add(path);
+    reportImpressions(view);
+  }
+
+  // A wrong option costs only its own box.
+  async function ask(about, keys) {
+    const boxes = keys.map((key) => JSON.parse(key));
+    const answer = await post(endpoints.views, { ...about.message, boxes, html: true, seen: false });
+    const wrong = Object.keys(answer.invalid ?? {}).map((path) => keys[path.split(".")[1]]);
+    const rest = keys.filter((key) => !wrong.includes(key));
+    if (rest.length < keys.length) return ask(about, rest);
+    if (answer.detail) return new Map();
+    trail.keep(answer.trail, trail.recall() || about.message.trail);
+    about.token = answer.view;
+    return new Map(keys.map((key, place) => [key, answer.boxes[place]]));
+  }
+
+  async function draw(about) {
+    const slots = about === view ? findSlots().slice(0, mostBoxes) : [];
+    const keys = [...new Set(slots.map(keyOf))];
+    const wanted = keys.filter((key) => JSON.parse(key).count && (!about.message.error || JSON.parse(key).anywhere));
+    const given = wanted.length || !about.message.error ? await ask(about, wanted).catch(() => {}) : undefined;
+    if (about !== view) return;
+    await Promise.race([styled, pause(LATEST_SLOT_MILLISECONDS)]);
+    about.boxes = new Map(keys.map((key) => [key, given?.get(key)]));
+    fillSlots();
+  }
+
+  // The same id and trail make it the same view, whose stored tips the report then replaces.
+  async function askAgain(about) {
+    if (about !== view) return;
+    about.seen.clear();
+    await draw(about);
+    reportImpressions(about);
+  }
+
+  let hasWarned = false;
+
+  async function waitForSlot(about) {
+    const isTooLate = await Promise.race([
+      pause(LATEST_SLOT_MILLISECONDS).then(() => true),
+      new Promise((stop) => (stopWaiting = stop)),
+    ]);
+    if (!isTooLate || hasWarned || about.message.error) return;
+    hasWarned = true;
+    warn('there is no place for the box. Add <div data-kijkook></div>, or data-count="0" to only record views.');
+  }
+
+  async function report(about, inherited) {
+    await pause(50); // a route that is left at once was a redirect
+    if (about !== view) return;
+    if (optionsOf(script).count && !findSlots().length) await waitForSlot(about);
+    const language = document.documentElement.lang;
+    const { trail: token = trail.recall(), referrer = about.message.referrer } = (await inherited) ?? {};
+    Object.assign(about.message, { language, trail: token, referrer });
+    await draw(about);
+  }
+
   let queue = Promise.resolve(); // each report needs the trail from the one before
+  const enqueue = (step, ...given) => (queue = queue.then(() => step(...given)).catch(() => {}));
 
-  function visit(referrer, link) {
-    const url = (current = here());
-    drawn?.remove();
-    drawn = undefined;
+  function visit(referrer, link, error = false, inherited = undefined) {
+    const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    const message = { id, url: here(), referrer, link, error };
+    view = { message, url: here(), drawn: new WeakMap(), seen: new Set(), clicked: new Set() };
+    watcher.disconnect();
+    for (const holder of holders()) {
+      holder.style.minHeight = `${holder.offsetHeight}px`; // until the new tips come
+      holder.replaceChildren();
+    }
     stopWaiting();
-    queue = queue.then(() => report(url, referrer, link)).catch(() => {});
+    enqueue(report, view, inherited);
   }
 
-  function start() {
-    const { type, responseStatus } = performance.getEntriesByType("navigation")[0] ?? {};
-    const styles = make("link", { rel: "stylesheet", href: new URL(stylesheet, script.src) });
-    document.head.prepend(styles);
-    if (document.body.contains(script) && findSlot() === ownSlot) script.before(ownSlot);
+  function followRoutes() {
     for (const method of ["pushState", "replaceState"]) {
       const original = history[method];
       history[method] = function (...given) {
         original.apply(this, given);
-        if (isHere(current)) current = here();
-        else visit(current, true);
+        if (isHere(view.url)) view.url = here();
+        else visit(view.url, true);
       };
     }
-    addEventListener("popstate", () => isHere(current) || visit(current, false));
+    addEventListener("popstate", () => isHere(view.url) || visit(view.url, false));
+    addEventListener("pageshow", (event) => event.persisted && visit("", false, view.message.error));
     addEventListener("pagehide", () => stopWaiting());
-    new MutationObserver(fillSlot).observe(document.documentElement, { childList: true, subtree: true });
-    addEventListener("pageshow", (event) => event.persisted && visit("", false));
-    if (responseStatus >= 400) current = here();
-    else visit(document.referrer, type !== "reload" && type !== "back_forward");
+  }
+
+  function start() {
+    const { type, responseStatus } = performance.getEntriesByType("navigation")[0] ?? {};
+    const styles = make("link", { rel: "stylesheet", href: new URL(stylesheet, script.src), nonce: script.nonce });
+    styled = new Promise((settle) => (styles.onload = styles.onerror = settle));
+    document.head.prepend(styles);
+    placeSlot();
+    const isRepeat = type === "reload" || type === "back_forward";
+    visit(document.referrer, !isRepeat, responseStatus >= 400, isRepeat || consent() === false ? undefined : trail.inherit());
+    followRoutes();
+    for (const kind of ["click", "auxclick"]) addEventListener(kind, noteClick, true);
+    document.addEventListener("visibilitychange", lookAgain);
+    new MutationObserver(fillSlots).observe(document.documentElement, { childList: true, subtree: true });
   }
 
   const whenShown = () =>

@@ -11,6 +11,7 @@ from rest_framework.schemas.openapi import AutoSchema
 from recommender_app.api import shapes
 from recommender_app.api.base import Operation
 from recommender_app.api.public import Public
+from recommender_app.api.public_shapes import Patterns
 
 ERRORS = {
     400: "The input is not valid",
@@ -76,8 +77,16 @@ def _operation(name: str, method: str, has_id: bool, operation: Operation) -> di
     return described
 
 
+class Mapper(AutoSchema):
+    def map_field(self, field: Any) -> Any:
+        schema = super().map_field(field)
+        if isinstance(field, Patterns):
+            return {"anyOf": [schema, {"type": "string", "nullable": True}]}
+        return schema
+
+
 def _schema(serializer: Any) -> dict[str, Any]:
-    return dict(AutoSchema().map_serializer(serializer))
+    return dict(Mapper().map_serializer(serializer))
 
 
 def _json(schema: dict[str, Any]) -> dict[str, Any]:

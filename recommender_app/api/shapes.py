@@ -1,4 +1,4 @@
-"""What the API takes and gives."""
+"""The fields that all endpoints share, and what those with permissions take and give."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -7,7 +7,6 @@ from rest_framework import ISO_8601, serializers
 from rest_framework.fields import empty
 
 from recommender_app.catalogue.addresses import LONGEST_ADDRESS
-from recommender_app.engine.model import MOST_TIPS
 from recommender_app.models import Job
 from recommender_app.models.rules import STRONGEST_PUSH, WEAKEST_PUSH
 
@@ -58,43 +57,6 @@ class Strength(serializers.FloatField):
         if (value := super().to_internal_value(data)) != value:  # NaN is neither too small nor too large
             self.fail("invalid")
         return value
-
-
-class TipsQuery(Shape):
-    url = address()
-    count = serializers.IntegerField(min_value=0, max_value=MOST_TIPS, default=3)
-    language = MaybeText(35, help_text="Of the heading and the reasons. By default LANGUAGE_CODE")
-
-
-class ViewReport(TipsQuery):
-    trail = MaybeText(1000, help_text="From the previous answer. Empty at the start of a session")
-    id = MaybeText(100, help_text="Random. Lets a session's first view count once if it is sent twice")
-    referrer = MaybeText(help_text="The address of the previous page")
-    link = serializers.BooleanField(default=True, help_text="False after a reload or the back button")
-    consent = serializers.BooleanField(
-        allow_null=True, default=None, help_text="Overrules the CONSENT setting"
-    )
-
-
-class Tip(Shape):
-    url = string(help_text="A path on the same site")
-    title = string()
-    reason = string()
-    summary = string()
-    image = string(help_text="A path on the same site, an address elsewhere, or empty")
-    date = serializers.DateField(format=ISO_8601, allow_null=True)
-    section = string()
-    extra = serializers.DictField(child=string())
-
-
-class Box(Shape):
-    heading = string()
-    tips = Tip(many=True)
-
-
-class PersonalBox(Box):
-    trail = string(help_text="Send this with the session's next view")
-    recorded = serializers.BooleanField(help_text="False for a bot, without consent, and for an unknown page")
 
 
 class Page(Shape):

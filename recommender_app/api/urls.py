@@ -21,6 +21,7 @@ app_name = "api"
 urlpatterns = [
     route("tips/", public.Tips),
     route("views/", public.Views),
+    route("impressions/", public.Impressions),
     route("pages/", managing.Pages),
     route("pages/withdraw/", managing.Withdrawals),
     route("pages/restore/", managing.Restorations),

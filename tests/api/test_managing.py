@@ -74,7 +74,7 @@ def test_every_operation_needs_its_own_permissions(sync, django_user_model):
     everything = Permission.objects.filter(content_type__app_label="recommender_app")
     client.force_login(user)
     body, jobs = {"url": "/a/", "urls": ["/a/"], "pages": [], "kind": "prune"}, Job.objects.count()
-    for pattern in urlpatterns[2:-1]:
+    for pattern in urlpatterns[3:-1]:
         for method, operation in pattern.callback.cls.operations.items():
             user.user_permissions.set(everything.exclude(codename=operation.permissions[-1]))
             for caller in (Client(), client):

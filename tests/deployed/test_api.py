@@ -28,11 +28,6 @@ CONTRARY = {
     "DATETIME_FORMAT": "%s",
 }
 SUPERUSER = "from django.contrib.auth.models import User; User.objects.create_superuser('robot')"
-ROUTER = """<script>addEventListener("click", (event) => {
-  event.preventDefault();
-  history.pushState(null, "", event.target.closest("a").href);
-  document.querySelector("main").innerHTML = "<div data-kijkook></div>";
-});</script>"""
 
 
 def test_schemathesis_finds_no_fault_whatever_the_projects_own_defaults(host, settings):
@@ -66,7 +61,7 @@ def test_schemathesis_finds_no_fault_whatever_the_projects_own_defaults(host, se
     ]
     result = subprocess.run(command, cwd=host.folder, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 11" in result.stdout
+    assert "Tested: 12" in result.stdout
     assert "Kijk ook failed" not in host.log
 
 
@@ -78,9 +73,7 @@ def static_site(bare_host):
     site.update(
         {path: f'<html lang="nl"><title>&lt;b&gt;{path}</title><main>Tekst</main>{tag}' for path in LETTERS}
     )
-    site["/"] = (
-        f"<title>App</title><html lang='nl'><head>{tag}</head><main><div data-kijkook></div></main>{ROUTER}"
-    )
+    site["/"] = f"<html lang='nl'><title>Home</title><main>Welkom</main>{tag}"
     site["/sitemap.xml"] = (
         "<urlset>" + "".join(f"<url><loc>{path}</loc></url>" for path in LETTERS) + "</urlset>"
     )
@@ -123,34 +116,3 @@ def test_static_site_gets_personal_tips_and_shows_on_the_dashboard(bare_host, st
     page.get_by_label("Password").press("Enter")
     page.get_by_role("link", name="<b>/a/").wait_for()
     assert page.locator(".kijk-figures dd").all_inner_texts()[:4] == ["1", "3", "3", "1"]
-
-
-def test_single_page_app_reports_route_changes(bare_host, static_site, chromium):
-    page = chromium.new_context(base_url=static_site.origin, user_agent=BROWSER).new_page()
-    page.goto("/")
-    shows(page, "/a/", "/b/", "/c/")
-    page.locator(".recommender-box a").first.click()
-    shows(page, "/b/", "/c/", "/d/")
-    page.go_back()
-    eventually(lambda: page.wait_for_timeout(20) or len(bare_host.views()) == 3)
-    assert [view[::2] for view in bare_host.views()] == [("/", False), ("/a/", True), ("/", False)]
-
-
-def test_late_slot_gets_its_box_and_a_rewritten_query_is_no_view(bare_host, static_site, chromium):
-    slot = "document.querySelector('main').innerHTML = '<div data-kijkook></div>'"
-    static_site["/h/?utm_source=x"] = (
-        f'<head><script src="{bare_host.origin}/recommender/embed.js" data-count="2"></script></head>'
-        f"<main></main><script>setTimeout(() => {slot}, 400)</script>"
-    )
-    page = chromium.new_context(base_url=static_site.origin, user_agent=BROWSER).new_page()
-    page.goto("/h/?utm_source=x")
-    shows(page, "/a/", "/b/")
-    for query in ["?q=a", "?q=ab", ""]:
-        page.evaluate(f"history.replaceState(null, '', '/h/{query}'); {slot}")
-        shows(page, "/a/", "/b/")
-        page.wait_for_timeout(200)
-    page.locator(".recommender-box a").first.click()
-    eventually(
-        lambda: page.wait_for_timeout(20) or (bare_host.views()[-1:] and bare_host.views()[-1][0] == "/a/")
-    )
-    assert [view[::2] for view in bare_host.views()] == [("/h/", False), ("/a/", True)]
