@@ -18,20 +18,25 @@ POLICIES = (
 
 
 def stylesheet(request: HttpRequest | None) -> str:
-    return f"{_stylesheet(get_script_prefix())}{nonce_attribute(request)}>"
+    return f"{_stylesheet(get_script_prefix())}{_nonce_attribute(request)}>"
 
 
 def script(request: HttpRequest | None) -> str:
-    return f"{_script(get_script_prefix())}{nonce_attribute(request)}></script>"
+    return f"{_script(get_script_prefix())}{_nonce_attribute(request)}></script>"
 
 
-def nonce_attribute(request: HttpRequest | None) -> str:
-    """Asking for a nonce makes one. That would make the pages of a site that has no use for it differ."""
-    # Django keeps it in `_csp_nonce`, and django-csp in `csp_nonce`. Both are false until they are made.
-    nonce = getattr(request, "csp_nonce", getattr(request, "_csp_nonce", None))
-    if nonce is None or not (_policy_has_nonce() or nonce):
-        return ""
-    return format_html(' nonce="{}"', str(nonce))
+def make_nonce(request: HttpRequest | None) -> None:
+    """Reading a nonce makes it, so only where the policy has one: the pages of other sites must not differ.
+
+    This has to happen while the page is rendered, before the policy's header is written.
+    """
+    if _policy_has_nonce():
+        str(getattr(request, "csp_nonce", getattr(request, "_csp_nonce", "")))  # django-csp's, or Django's
+
+
+def _nonce_attribute(request: HttpRequest | None) -> str:
+    nonce = getattr(request, "_csp_nonce", None)  # both keep it here, and it is false until it is made
+    return format_html(' nonce="{}"', str(nonce)) if nonce else ""
 
 
 @cached_per_settings()

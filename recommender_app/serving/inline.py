@@ -129,9 +129,9 @@ def _record_click(request: HttpRequest, response: HttpResponse) -> None:
 
 def _html(request: HttpRequest, box: Box, tips: Sequence[Choice]) -> str:
     """The slot is marked for the script, which a page that Turbo or htmx fetches brings along later."""
-    html = render(box, tips)
+    html, shown = render(box, tips), slots.shown_token(box, tips)
     styles = assets.stylesheet(request) if html else ""
-    return f'{styles}{slots.opening_of(box)} data-shown="" data-inline>{html}</div>'
+    return f'{styles}{slots.opening_of(box)} data-shown="{shown}" data-inline>{html}</div>'
 
 
 def _replace_content(response: HttpResponse, content: bytes) -> None:

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_origin, get_type_hints
 
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.urls import NoReverseMatch, get_script_prefix, reverse
 
 from recommender_app.catalogue.addresses import has_own_query, hash63
 from recommender_app.conf import cached_per_settings, conf
+from recommender_app.engine.model import MOST_TIPS
 from recommender_app.runtime.worker import worker
 from recommender_app.serving.box import MOST_BOXES, Box, box_from
 from recommender_app.serving.handing_in import ids_in
@@ -40,17 +41,20 @@ class Message(NamedTuple):
     unseen: list[int] = []  # the slots that have not come into view
     clicked: list[str] = []  # the addresses of tips
     error: bool = False  # whether this is an error page, whatever its address
+    read: list[str] = []  # the addresses of tips that were clicked before this view
 
     @property
     def is_valid(self) -> bool:
-        texts = [*self.boxes, *self.shown, *self.clicked] if self._has_types() else [None]
-        return all(isinstance(text, str) for text in texts) and len(self.id) > 0 and self._is_small()
+        if list(map(type, self)) != TYPES or not self.id:
+            return False
+        return (
+            max(len(self.boxes), len(self.shown)) <= MOST_BOXES
+            and max(len(self.clicked), len(self.read)) <= MOST_BOXES * MOST_TIPS
+            and all(isinstance(text, str) for text in (*self.boxes, *self.shown, *self.clicked, *self.read))
+        )
 
-    def _has_types(self) -> bool:
-        return list(map(type, self)) == [str, str, str, bool, list, list, bool, str, str, list, list, bool]
 
-    def _is_small(self) -> bool:
-        return max(len(self.boxes), len(self.shown)) <= MOST_BOXES
+TYPES = [get_origin(hint) or hint for hint in get_type_hints(Message).values()]
 
 
 @cached_per_settings()
@@ -103,12 +107,14 @@ def _answer_person(request: HttpRequest, message: Message) -> HttpResponse:
         key=hash63(message.id),
         boxes=boxes if can_swap else (),
         referrer=address_of(request, message.referrer),
-        by_link=message.link and not has_own_query(message.referrer),
+        # Inline delivery has seen the links of such a page, and kept only the other tips in the trail.
+        by_link=message.link and (conf().DELIVERY == "inline" or not has_own_query(message.referrer)),
         unseen=message.unseen,
         standing=lambda: _standing(request, message),
         is_correction=message.kept,
         session=int(message.session) % 2**63 if SESSION.fullmatch(message.session) else 0,
         handed=ids_in(message.handed, message.url) if message.handed else (),
+        read=page_ids_at(address_of(request, url) for url in message.read),
     )
     outcome = answer_visit(Visitor.of(request), visit)
     body = {"session": str(outcome.row.session)} if outcome.row else {}

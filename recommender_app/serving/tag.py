@@ -21,8 +21,6 @@ def tag_html(request: HttpRequest | None, *arguments: Any, **options: Any) -> Sa
             options["only"] = tuple(options["only"])
         is_plain = all(isinstance(one, str | int | tuple | None) for one in (*arguments, *options.values()))
         box = (_box if is_plain else Box.of)(*arguments, language=get_language(), **options)
-        if conf().DELIVERY != "inline":
-            return SafeString(slots.markup(request, box))
-        assets.nonce_attribute(request)  # now, since the site's policy is written before the marker is filled
-        return SafeString(inline.marker(box))
+        assets.make_nonce(request)
+        return SafeString(inline.marker(box) if conf().DELIVERY == "inline" else slots.markup(request, box))
     return SafeString()

@@ -42,6 +42,7 @@ class Visit(NamedTuple):
     is_correction: bool = False
     session: int = 0  # of the view that is corrected: another tab may have replaced the cookie since
     handed: Sequence[int] = ()  # page ids
+    read: Collection[int] = ()  # pages that the visitor opened, though they may not be in the trail
 
 
 class Visitor(NamedTuple):
@@ -96,6 +97,8 @@ def identify(visitor: Visitor, visit: Visit, now: float) -> Carried:
     carried = trails.unpack(visitor.trail, now) if visitor.may_follow else None
     # A new session takes its first view's key, so a first view that is sent twice is still one view.
     carried = carried or Carried(visit.key, [], began=int(now))
+    if visit.read:
+        carried = trails.with_read(carried, visit.read)
     if visit.handed:
         return carried._replace(handed=trails.with_handed(carried.handed, visit.handed))
     return carried
@@ -190,6 +193,8 @@ def _followable(visit: Visit, tips: Tips | None, shown: Sequence[Shown]) -> list
 def _carry(visit: Visit, carried: Carried, step: Step, shown: list[int], now: float) -> str | None:
     """The new trail. None if a later message changes nothing: its answer might overtake the next page's."""
     is_known = step.page != NO_PAGE or visit.links_to
+    if visit.by_link is None:  # no script reports a click in another tab that shows this page
+        shown = trails.with_other_tabs(carried, step.page, shown)
     step = Step(
         step.page, step.time, step.tag, trails.join_ids(list(dict.fromkeys(shown))) if is_known else ""
     )

@@ -1,6 +1,6 @@
 """The session's last steps, which the visitor carries as signed text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from recommender_app.engine.model import LONGEST_TRAIL, SESSION_GAP
@@ -11,6 +11,7 @@ PURPOSE = "trail 3"  # a new layout needs a new purpose, so that old cookies sta
 LONGEST_TEXT = 820  # with its name, signature and attributes, the cookie then stays under 1 KB
 MOST_HANDED = 8
 OLDEST_HANDED = 10  # in views
+MOST_FROM_OTHER_TABS = 10
 
 Handed = Sequence[tuple[int, int]]  # the id of a page that the site handed in, and how many views ago
 
@@ -78,6 +79,19 @@ def unpack(token: str, now: float) -> Carried | None:
 def with_handed(handed: Handed, page_ids: Sequence[int]) -> Handed:
     older = [(page_id, age) for page_id, age in handed if page_id not in page_ids]
     return [*((page_id, 0) for page_id in page_ids), *older][:MOST_HANDED]
+
+
+def with_read(carried: Carried, page_ids: Collection[int]) -> Carried:
+    known = {*carried.older, *(step.page for step in carried.steps)}
+    return carried._replace(older=[*carried.older, *(page for page in page_ids if page not in known)])
+
+
+def with_other_tabs(carried: Carried, page_id: int, shown: list[int]) -> list[int]:
+    """A second tab looks like a reload, and so replaces the last step, whose tips can still be clicked."""
+    if not carried.steps or carried.steps[-1].page != page_id:
+        return shown
+    earlier = [tip for tip in split_ids(carried.steps[-1].shown) if tip not in shown]
+    return [*shown, *earlier[:MOST_FROM_OTHER_TABS]]
 
 
 def leading_to(carried: Carried, view_key: int, page_id: int, now: float) -> tuple[list[Step], Step]:

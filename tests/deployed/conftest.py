@@ -4,6 +4,8 @@ import shutil
 import pytest
 
 from tests.deployed.host import Host
+from tests.deployed.shared_site import CHAPTERS, SharedSite
+from tests.helpers import BROWSER, write_pages
 
 
 @pytest.fixture(scope="session")
@@ -57,5 +59,54 @@ def chromium():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), ignore_default_args=["--disable-back-forward-cache"]
+            executable_path=shutil.which("chromium"),
+            ignore_default_args=["--disable-back-forward-cache"],
+            args=[f"--user-agent={BROWSER}"],  # a new tab makes its first request before Playwright sets that
         )
+
+
+@pytest.fixture
+def window(chromium):
+    """A function that opens a new visitor's window on a site."""
+    contexts = []
+
+    def window(site, **options):
+        contexts.append(chromium.new_context(base_url=site.origin, user_agent=BROWSER, **options))
+        return contexts[-1].new_page()
+
+    yield window
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture(scope="session")
+def start_site(tmp_path_factory, learned_database):
+    """A function that gives the running site for a delivery and a module of settings."""
+    larger, sites = Host(tmp_path_factory.mktemp("larger")), {}
+    shutil.copy(learned_database, larger.folder)
+    larger.manage("recommender_import", "--pages", write_pages(larger.folder / "pages.jsonl", CHAPTERS))
+    larger.manage("recommender_rebuild")
+
+    def start_site(delivery, settings="tests.host.settings"):
+        if not (site := sites.get((delivery, settings))):
+            site = sites[delivery, settings] = SharedSite(tmp_path_factory.mktemp(delivery), delivery)
+            shutil.copy(larger.folder / "db.sqlite3", site.folder)
+            site.environment["DJANGO_SETTINGS_MODULE"] = settings
+            site.serve()
+        site.draw()
+        site.forget_views()
+        return site
+
+    yield start_site
+    for site in sites.values():
+        site.close()
+
+
+@pytest.fixture
+def served(start_site, delivery):
+    return start_site(delivery)
+
+
+@pytest.fixture
+def scripted(start_site):
+    return start_site("script")

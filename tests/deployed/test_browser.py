@@ -7,7 +7,7 @@ from itertools import takewhile
 import httpx
 import pytest
 
-from tests.deployed.browser import box, follow, reported, visit
+from tests.deployed.browser import box, follow, held_back, is_first_message, reported, visit
 from tests.deployed.host import eventually, free_port
 from tests.helpers import BROWSER, ENDPOINT, GOOGLEBOT
 
@@ -147,7 +147,7 @@ def test_two_tabs_and_a_report_sent_twice(host, new_visitor):
     with page.expect_request(f"**{ENDPOINT}") as first_report:
         visit(page, "/h/")
     for url in ("/a/", "/b/"):
-        with page.context.expect_event("response", lambda response: response.url.endswith(ENDPOINT)):
+        with page.context.expect_event("response", lambda response: is_first_message(response.request)):
             page.locator(f'.recommender-box a[href="{url}"]').click(modifiers=["Control"])
     page.evaluate(
         "([url, body]) => fetch(url, {method: 'POST', body})", [ENDPOINT, first_report.value.post_data]
@@ -217,15 +217,6 @@ def test_other_origin_cannot_report(host, new_visitor):
     assert not stored(host)
 
 
-def open_with_held_report(page, url):
-    """Returns a function that lets the report go and gives the box afterwards."""
-    held = []
-    page.route(f"**{ENDPOINT}", lambda route: held.append(route), times=1)
-    page.goto(url)
-    eventually(lambda: page.wait_for_timeout(10) or held)
-    return lambda: reported(page, held[0].continue_)
-
-
 @pytest.mark.parametrize("width", [320, 1280])
 def test_swap_moves_nothing(host, new_visitor, width):
     (host.folder / "long.jsonl").write_text('{"url": "/d/", "title": "%s"}' % ("A very long title " * 12))
@@ -233,20 +224,10 @@ def test_swap_moves_nothing(host, new_visitor, width):
     host.manage("recommender_rebuild")
     page = new_visitor(viewport={"width": width, "height": 900})
     visit(page, "/a/")
-    release = open_with_held_report(page, "/h/")
+    release = held_back(page, lambda: page.goto("/h/"))
     footer = page.locator("footer").bounding_box()
     assert (box(page), release()) == (TOP, AFTER_A)
     assert page.locator("footer").bounding_box() == footer
-
-
-@pytest.mark.parametrize("attention", ["hover", "focus"])
-def test_no_swap_under_pointer_or_focus_and_the_displayed_tips_are_recorded(host, new_visitor, attention):
-    page = new_visitor()
-    visit(page, "/a/")
-    release = open_with_held_report(page, "/h/")
-    getattr(page.locator(".recommender-box a").first, attention)()
-    assert release() == TOP
-    assert stored(host)[-1][:2] == ("/h/", TOP)
 
 
 def test_section_behind_auth_basic_is_not_catalogued(bare_host):

@@ -98,6 +98,8 @@ def test_endpoint_refuses_other_origins(sync, headers):
         report_for("", 3),
         report_for("", "/" * 40_000),
         report_for("", "/", boxes=[1]),
+        report_for("", "/", read=[None]),
+        report_for("", "/", clicked=["/"] * 101),
     ],
     ids=lambda body: str(body)[:8],
 )

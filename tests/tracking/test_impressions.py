@@ -135,6 +135,23 @@ def test_inline_click_under_a_strict_referrer_policy(configure, sync, referrer):
     assert clicked() == ["/b/"]
 
 
+def test_inline_click_after_another_tab_showed_other_tips(configure, sync, tags):
+    configure(DELIVERY="inline")
+    visitor = Visitor()
+    visitor.open("/h/")
+    tags("{% recommendation_box count=1 %}")
+    assert visitor.open("/h/") == ["/a/"]
+    visitor.open("/c/", referrer="/h/")
+    sync()
+    assert clicked() == ["/c/"]
+
+
+def test_clicked_tip_whose_page_has_no_tag_is_not_offered_again(sync):
+    visitor = Visitor()
+    assert visitor.open("/h/", read=["/a/", "/unknown/"]) == ["/b/", "/c/", "/d/"]
+    assert visitor.open("/g/") == ["/b/", "/c/", "/d/"]
+
+
 def test_pages_read_long_ago_do_not_come_back_as_tips(delivery, learn, sync):
     urls = [f"/preview/{number}/" for number in range(45)]
     learn(urls, [urls[:length] for length in range(1, 21)] * 10)
