@@ -41,5 +41,7 @@ def _page(url: str, content: dict[str, Any], section: str = "", links: tuple[str
         html=LINK.sub(r'<a href="\2">\1</a>', linebreaks(text, autoescape=True)),
         links=links,
         section=section,
+        picture=f"demo_site/pictures/{content['picture']}.svg" if "picture" in content else "",
+        date=content.get("date"),
         cache_seconds=content.get("cache_seconds", 0),
     )

@@ -1,5 +1,6 @@
 """The pages that the demo serves, held in memory."""
 
+import datetime
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ class Page:
     html: str = ""  # the same text as escaped paragraphs
     links: tuple[str, ...] = ()  # listed under the text
     section: str = ""
+    picture: str = ""  # a static file
+    date: datetime.date | None = None
     cache_seconds: int = 0
 
 

@@ -91,8 +91,19 @@ def visitor(dutch):
 
 
 @pytest.mark.parametrize("url", ["/oorzaken/duizeligheid/", "/praktische-problemen/vergoedingen/"])
-def test_article_has_a_box_with_tips(visitor, url):
-    assert len(links(visitor.get(url), ".recommender-box")) == 3
+def test_article_has_two_boxes_that_share_no_tip(visitor, url):
+    page = visitor.get(url)
+    first, second = (set(links(page, f"[data-name={name}]")) for name in ("see-also", "most-read"))
+    assert (len(first), len(second), first & second) == (3, 5, set())
+
+
+def test_cards_have_a_picture_a_summary_and_a_date(visitor):
+    cards = LexborHTMLParser(visitor.get("/oorzaken/duizeligheid/").text).css(".recommender-card")
+    assert len(cards) == 3
+    for card in cards:
+        assert visitor.get(card.css_first("img").attributes["src"]).headers["Content-Type"] == "image/svg+xml"
+        assert card.css_first("p").text().endswith((".", "?"))
+        assert re.fullmatch(r"\d+ [a-z]+ \d{4}", card.css_first("time").text())
 
 
 def test_traffic_is_labelled_as_simulated(dutch):

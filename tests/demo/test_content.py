@@ -1,5 +1,7 @@
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
+import demo_site
 from demo_site.dutch import load_dutch_site
 from demo_site.search import search
 from demo_site.simulation import WEEKS, simulate
@@ -10,6 +12,12 @@ END = datetime(2025, 3, 1, tzinfo=UTC)
 
 def test_no_link_is_left_as_markup():
     assert [page.url for page in SITE.pages.values() if "](" in page.html] == []
+
+
+def test_every_article_has_a_picture_and_every_picture_is_used():
+    static = Path(demo_site.__file__).parent / "static"
+    pictures = {static / page.picture for page in SITE.pages.values() if page.url.count("/") == 3}
+    assert pictures == set(static.glob("demo_site/pictures/*"))
 
 
 def test_search_puts_a_title_first():
