@@ -15,8 +15,10 @@ from demo_site.folder import TRAFFIC_FILE, FolderError
 from demo_site.secret import kept_secret
 from demo_site.server import listen, serving
 from demo_site.simulation import WEEKS, simulate, write_csv
-from recommender_app import recommend
 from recommender_app.jobs.runner.kinds import run
+from recommender_app.serving.recommend import current_snapshot
+
+LOADING_SECONDS = 60
 
 
 class Command(BaseCommand):
@@ -72,9 +74,17 @@ class Command(BaseCommand):
         self.step("Building the model")
         call_command("recommender_rebuild")
         run("count")
-        recommend(["/"])  # loads the new model now, and not a moment after the first visitor
+        self.wait_for_model()
         # The crawl filled the cache with pages that had no box yet.
         cache.clear()
+
+    def wait_for_model(self) -> None:
+        """A background thread loads it, and the first visitor should not find a page without a box."""
+        deadline = time.monotonic() + LOADING_SECONDS
+        while not ((snapshot := current_snapshot()) and snapshot.loaded):
+            if time.monotonic() > deadline:
+                raise CommandError(f"The model was built, but not loaded within {LOADING_SECONDS} seconds.")
+            time.sleep(0.1)
 
     def simulated_traffic(self) -> Path:
         # Made once: the import skips views that it has, but a new simulation would have new times.
