@@ -93,10 +93,8 @@ def read_facts(previous: Facts | None) -> Facts:
     if previous and is_current and previous.model == model:
         return previous
     changes = _changes(state, model, previous)
-    known = (
-        previous.newer if previous and previous.model == model and previous.version <= state.version else []
-    )
-    newer = read_newer(model, changes, known) if model else []  # before the rules, which must cover them all
+    # Before the rules, which must cover them all.
+    newer = read_newer(model, changes, _still_known(state, model, previous)) if model else []
     return Facts(
         stamp=state.stamp.hex,
         version=state.version,
@@ -126,6 +124,13 @@ def _running_experiment(state: State) -> RunningExperiment | None:
         return None
     experiment = Experiment.objects.using(database()).get(pk=state.experiment_id)
     return RunningExperiment(experiment.pk, experiment.arms, list(experiment.arm_numbers))
+
+
+def _still_known(state: State, model: ModelFile, previous: Facts | None) -> list[Newer]:
+    """Not those of the last version that was read, which may have been rolled back and used again."""
+    if not previous or previous.model != model or previous.version >= state.version:
+        return []
+    return [one for one in previous.newer if one.version < previous.version]
 
 
 def _changes(state: State, model: ModelFile | None, previous: Facts | None) -> Addresses:

@@ -2,10 +2,11 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from django.db.models import QuerySet
 
 from recommender_app.catalogue.addresses import is_excluded, readable, site_salt, sites
 from recommender_app.catalogue.directory import LONGEST_ALIAS_CHAIN
@@ -35,6 +36,13 @@ class Newer(NamedTuple):
     amendment: Amendment
     words: Sequence[tuple[int, float]] = ()
 
+    @property
+    def key(self) -> tuple[int, int, int]:
+        return self.amendment.id, self.version, self.amendment.replaces
+
+    def with_aliases(self, aliases: Sequence[int]) -> Self:
+        return self._replace(amendment=self.amendment._replace(aliases=aliases))
+
     @classmethod
     def from_plain(cls, plain: Sequence[Any]) -> Self:
         """From JSON, in which the date is text."""
@@ -52,36 +60,34 @@ def text_to_compare(path: str, title: str, text: str) -> str:
 def read_newer(file: ModelFile, changes: Addresses, previous: Sequence[Newer]) -> list[Newer]:
     """Only pages that changed since `previous`, which was read for the same model, are compared anew."""
     since = Page.objects.using(database()).filter(version__gt=file.version, site__in=sites())
-    versions = dict(
-        since.filter(status=Status.PUBLIC).order_by("-version", "-pk").values_list("pk", "version")
-    )
-    if not versions:
+    public = since.filter(status=Status.PUBLIC)
+    if not (versions := dict(public.order_by("-version", "-pk").values_list("pk", "version"))):
         return []
     model = file.open().model
     aliases = _aliases(dict(since.exclude(alias_of=None).order_by("pk").values_list("pk", "alias_of")))
     replaces = {pk: _replaced(model.pages, [pk, *aliases.get(pk, ())]) for pk in versions}
-    wanted = [pk for pk in versions if replaces[pk]][:MOST_CHANGED] + [
-        pk for pk in versions if not replaces[pk]
-    ][:MOST_NEW]
-    state = {pk: (versions[pk], replaces[pk]) for pk in wanted}
-    found = {
-        one.amendment.id: one
-        for one in previous
-        if state.get(one.amendment.id) == (one.version, one.amendment.replaces)
-    }
-    comparer, missing = _Comparer(model, changes, list(found.values())), sorted(state.keys() - found.keys())
-    columns = ("pk", "version", "site", "language", "text", "links", "menu_links", *CARD_FIELDS)
-    for start in range(0, len(missing), PAGES_PER_QUERY):
-        rows = since.filter(pk__in=missing[start : start + PAGES_PER_QUERY], status=Status.PUBLIC).order_by(
-            "pk"
-        )
-        for row in rows.values_list(*columns, named=True):
-            if not is_excluded(row.path):
-                found[row.pk] = comparer.newer(row, replaces[row.pk])
-    return [
-        one._replace(amendment=one.amendment._replace(aliases=aliases.get(pk, [])))
-        for pk, one in sorted(found.items())
-    ]
+    changed = [pk for pk in versions if replaces[pk]][:MOST_CHANGED]
+    new = [pk for pk in versions if not replaces[pk]][:MOST_NEW]
+    wanted = {(pk, versions[pk], replaces[pk]) for pk in changed + new}
+    found = {one.amendment.id: one for one in previous if one.key in wanted}
+    comparer = _Comparer(model, changes, list(found.values()))
+    for row in _rows(public, set(changed) - found.keys()):
+        found[row.pk] = Newer(row.version, Amendment(row.pk, _card(row), replaces=replaces[row.pk]))
+    for row in _rows(public, set(new) - found.keys(), "site", "language", "text", "links", "menu_links"):
+        found[row.pk] = comparer.newer(row)
+    return [found[pk].with_aliases(aliases.get(pk, [])) for pk in sorted(found)]
+
+
+def _rows(pages: QuerySet[Page], ids: set[int], *columns: str) -> Iterator[Any]:
+    ordered = sorted(ids)
+    for start in range(0, len(ordered), PAGES_PER_QUERY):
+        some = pages.filter(pk__in=ordered[start : start + PAGES_PER_QUERY]).order_by("pk")
+        rows: Iterable[Any] = some.values_list("pk", "version", *columns, *CARD_FIELDS, named=True)
+        yield from (row for row in rows if not is_excluded(row.path))
+
+
+def _card(row: Any) -> Card:
+    return Card(*row[-len(CARD_FIELDS) :])
 
 
 def _aliases(targets: dict[int, int]) -> dict[int, list[int]]:
@@ -89,7 +95,9 @@ def _aliases(targets: dict[int, int]) -> dict[int, list[int]]:
     aliases = defaultdict(list)
     for alias, target in targets.items():
         for _ in range(LONGEST_ALIAS_CHAIN):
-            target = targets.get(target, target)
+            if target not in targets:
+                break
+            target = targets[target]
         aliases[target].append(alias)
     return aliases
 
@@ -108,10 +116,7 @@ class _Comparer:
         self._model, self._changes, self._editions = model, changes, editions_of(model.pages)
         self._new = [(one.amendment, dict(one.words)) for one in known if not one.amendment.replaces]
 
-    def newer(self, row: Any, replaces: int) -> Newer:
-        card = Card(*row[-len(CARD_FIELDS) :])
-        if replaces:
-            return Newer(row.version, Amendment(row.pk, card, replaces=replaces))
+    def newer(self, row: Any) -> Newer:
         pages = self._model.pages
         words = self._model.words.telling(text_to_compare(row.path, row.title, row.text), len(pages))
         cosines = self._model.words.cosines(words, len(pages))
@@ -125,7 +130,7 @@ class _Comparer:
         ]
         amendment = Amendment(
             row.pk,
-            card,
+            _card(row),
             group=group,
             links=self._targets(row.site, row.links),
             menu_links=self._targets(row.site, row.menu_links),

@@ -118,3 +118,25 @@ def test_editor_publishes_in_the_admin_and_a_preview_is_not_recorded(project):
     eventually(lambda: project.views()[-1][0] == "/")
     assert "/e2/" not in [view[0] for view in project.views()]
     assert "Kijk ook failed" not in project.log
+
+
+def test_published_page_is_live_and_a_moved_one_keeps_its_box_and_pin(project):
+    edit(project, "add('home', 'rye'); add('home', 'oats'); add('home', 'shelf')")
+    project.manage("recommender_rebuild", "--force")
+    edit(
+        project,
+        "from recommender_app.models import Page as Ours, Pin; add('home', 'rye-bread');"
+        "Pin.objects.create(page=Ours.objects.get(path='/oats/'), pattern='*')",
+    )
+    eventually(lambda: project.visitor().open("/rye-bread/")[:2] == ["/oats/", "/rye/"])
+    eventually(lambda: "/rye-bread/" in project.visitor().open("/rye/"))
+    for change, url in [
+        ("page('oats').move(page('shelf'), 'last-child')", "/shelf/oats/"),
+        ("one = page('oats'); one.slug = 'oat'; one.save_revision().publish()", "/shelf/oat/"),
+    ]:
+        edit(project, change)
+        eventually(lambda url=url: project.visitor().open("/rye/")[0] == url and project.visitor().open(url))
+    edit(
+        project,
+        "from recommender_app import recommend; assert recommend([page('rye')])[0].url == '/shelf/oat/'",
+    )

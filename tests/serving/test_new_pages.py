@@ -5,6 +5,8 @@ from datetime import date
 from types import SimpleNamespace
 
 import pytest
+from django.db import transaction
+from django.urls import reverse
 
 from recommender_app import forget, recommend, refresh, withdraw
 from recommender_app.catalogue.addresses import parse
@@ -109,6 +111,12 @@ def test_every_strategy_takes_new_pages_in_the_trail_and_in_the_rules(add, strat
     assert strategy in OWN or "/other/" in later
 
 
+def test_pin_does_not_end_the_trial(add):
+    add(FRESH)
+    Pin.objects.create(page=page("/birds/0/"), pattern="*")
+    assert urls("/bikes/2/")[::2] == ["/birds/0/", NEW]
+
+
 def test_rules_hold_for_a_new_page(add):
     add(FRESH)
     Pin.objects.create(page=page("/birds/0/"), pattern=NEW)
@@ -173,3 +181,29 @@ def test_only_the_latest_new_pages_are_live_before_the_rebuild(add, monkeypatch)
         assert urls(url)
     add(*(one | {"summary": "Changed."} for one in PAGES))
     assert [bool(urls(url)) for url in ("/x/", "/y/", "/z/")] == [False, True, True]
+
+
+def test_page_that_was_rolled_back_leaves_no_trace(add):
+    with transaction.atomic():
+        add(FRESH)
+        assert urls(NEW)
+        transaction.set_rollback(True)
+    add(FRESH | {"title": "Second try"})
+    add("/other/")
+    assert [tip.title for tip in recommend(["/bikes/2/"], only=NEW)] == ["Second try"]
+
+
+def test_admin_knows_a_new_page(add, admin_client):
+    add(FRESH)
+    new = page(NEW)
+    push = Push.objects.create(page=new, strength=2)
+    screens = [
+        reverse("admin:recommender_app_page_change", args=[new.pk]),
+        reverse("admin:recommender_app_push_change", args=[push.pk]),
+        reverse("admin:recommender_app_preview_changelist") + f"?trail={new.pk}",
+        reverse("admin:recommender_app_sitemap_changelist") + f"?trail={new.pk}",
+    ]
+    for url in screens:
+        text = admin_client.get(url).text
+        assert new.title in text
+        assert "not in the model" not in text

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from recommender_app.engine.model import Model, Pages
-from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail, Why
+from recommender_app.engine.strategies.base import EDITORS_CHOICES, Pick, Rules, Strategy, Trail, Why
 from recommender_app.engine.strategies.baselines import Popular, Similar
 from recommender_app.engine.strategies.blend import Blend
 from recommender_app.engine.strategies.clusters import Clusters
@@ -25,7 +25,8 @@ def choose(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: 
     """Pins, then the strategy's tips. No title is there twice, and none is the current page's."""
     while True:
         picks = _recommended(strategy, model, trail, rules, count)
-        picks = _pins_first(model, trail, rules, picks)[:count] if rules.pins else picks
+        if rules.pins and (pinned := _pinned(model, trail, rules)[:count]):
+            picks = _pins_first(pinned, picks, count)
         if not (twins := _twins(model.pages, [*trail.pages[-1:], *(pick.page for pick in picks)])):
             return picks
         rules = rules.for_this_box(left_out=[*rules.left_out, *twins])
@@ -60,22 +61,29 @@ def _due(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: in
     )
 
 
-def _pins_first(model: Model, trail: Trail, rules: Rules, picks: list[Pick]) -> list[Pick]:
+def _pinned(model: Model, trail: Trail, rules: Rules) -> list[int]:
     """At an address that is no page, those pins hold that are for all pages."""
-    current, is_on_page = trail.current, rules.off_page_group is None
+    pages, current, is_on_page = model.pages, trail.current, rules.off_page_group is None
     here = [page for page, where in rules.pins if (where[current] if is_on_page else where.all())]
-    if not here:
-        return picks
-    group, left_out = (
-        rules.group(model.pages, current),
-        {*trail.pages, *rules.limits(model.pages, current)[1].tolist()},
-    )
-    pinned = dict.fromkeys(
+    left_out = {*trail.pages, *rules.limits(pages, current)[1].tolist()} if here else set()
+    return [
         page
-        for page in here
-        if page not in left_out and not rules.blocked[page] and model.pages.groups[page] == group
-    )
-    return [Pick(page, Why.PINNED) for page in pinned] + [pick for pick in picks if pick.page not in pinned]
+        for page in dict.fromkeys(here)
+        if page not in left_out
+        and not rules.blocked[page]
+        and pages.groups[page] == rules.group(pages, current)
+    ]
+
+
+def _pins_first(pinned: list[int], picks: list[Pick], count: int) -> list[Pick]:
+    rest, room = [pick for pick in picks if pick.page not in pinned], count - len(pinned)
+    if 0 < room < len(rest) and _is_on_trial(rest[-1]) and rest[room - 1].why not in EDITORS_CHOICES:
+        rest[room - 1] = rest[-1]  # or a pin on every page would end all trials
+    return [Pick(page, Why.PINNED) for page in pinned] + rest[:room]
+
+
+def _is_on_trial(pick: Pick) -> bool:
+    return pick.is_exploring and pick.why == Why.NEW
 
 
 def _twins(pages: Pages, shown: list[int]) -> list[int]:

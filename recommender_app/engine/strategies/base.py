@@ -59,6 +59,9 @@ class Why(StrEnum):
     OFTEN_LINKED = "often linked"
 
 
+EDITORS_CHOICES = (Why.PUSHED, Why.RELATED, Why.HANDED)  # which never make room for a new page's trial
+
+
 class Pick(NamedTuple):
     page: int
     why: str

@@ -74,6 +74,8 @@ def _ranked(arrays: BlendArrays, model: Model, pages: list[int], rules: Rules, c
 
 
 def _with_reasons(picks: list[Pick], chosen: Chosen) -> list[Pick]:
+    if not chosen:
+        return picks
     return [Pick(pick.page, chosen[pick.page][1]) if pick.page in chosen else pick for pick in picks]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from recommender_app.engine.arrays import Floats, Ints
 from recommender_app.engine.model import Model
-from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
+from recommender_app.engine.strategies.base import EDITORS_CHOICES, Pick, Rules, Trail, Why
 
 if TYPE_CHECKING:
     from recommender_app.engine.data.site import SiteData
@@ -65,7 +65,7 @@ class NewPages:
         guests = [(page, ROUND if rank < SURE_HOSTS else 1) for page, rank in model.guests_of(current)]
         if turns := self.turns.item(current):
             guests.append((self.pages.item(current), turns))
-        if not guests or not picks or picks[-1].why in (Why.PUSHED, Why.RELATED, Why.HANDED):
+        if not guests or not picks or picks[-1].why in EDITORS_CHOICES:
             return picks
         turn = hash((trail.times[len(pages) - 1], *pages)) % ROUND
         due = [page for page, turns in guests if turn < turns and all(pick.page != page for pick in picks)]
