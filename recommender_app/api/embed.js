@@ -218,7 +218,8 @@ function kijkook(settings, makeTrail) {
     document.head.prepend(styles);
     placeSlot();
     const isRepeat = type === "reload" || type === "back_forward";
-    visit(document.referrer, !isRepeat, responseStatus >= 400, isRepeat || consent() === false ? undefined : trail.inherit());
+    const inherited = isRepeat || consent() === false ? undefined : trail.inherit();
+    visit(document.referrer, !isRepeat, responseStatus >= 400, inherited);
     followRoutes();
     for (const kind of ["click", "auxclick"]) addEventListener(kind, noteClick, true);
     document.addEventListener("visibilitychange", lookAgain);

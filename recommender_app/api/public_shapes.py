@@ -8,7 +8,8 @@ from recommender_app.api.shapes import MaybeText, Shape, address, string
 from recommender_app.engine.model import MOST_TIPS
 from recommender_app.engine.strategies import BUILT_IN
 from recommender_app.serving.box import LAYOUTS, LONGEST_NAME, MOST_BOXES, Box
-from recommender_app.serving.query import LONGEST_PATTERN, MOST_PATTERNS
+from recommender_app.serving.query import LONGEST_PATTERN, MOST_PATTERNS, MOST_SEARCHES, Selection
+from recommender_app.store.filters import needs_search
 from recommender_app.store.strategies import known_names, problem_with
 
 LONGEST_TEXT = 500
@@ -104,6 +105,16 @@ class ViewReport(TipsQuery, ViewOptions):
     link = serializers.BooleanField(default=True, help_text="False after a reload or the back button")
     error = serializers.BooleanField(default=False, help_text="True on an error page, whatever its address")
     consent = consent()
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Each search reads all paths of the site, so a request gets no more of them than one box."""
+        searches: set[str] = set()
+        for place, box in enumerate(given.get("boxes", ())):
+            searches.update(filter(needs_search, Selection.of(only=(given | box).get("only")).only))
+            if len(searches) > MOST_SEARCHES:
+                cause = f"All boxes together take at most {MOST_SEARCHES} patterns with a * before their end."
+                raise serializers.ValidationError({f"boxes.{place}.only": cause})
+        return given
 
 
 class ImpressionReport(Shape):

@@ -141,6 +141,12 @@ def test_wrong_option_is_named(client, option, value, cause):
         assert cause in response.json()["invalid"][path]
 
 
+def test_patterns_that_read_all_paths_are_limited_for_the_whole_request(sync):
+    boxes = [{"only": "*a/ *b/ *c/"}, {"only": "*a/ *d/ /e/*"}]
+    assert report("/h/", boxes=boxes).status_code == 200
+    assert "together" in report("/h/", boxes=[*boxes, {}], only="*e/").json()["invalid"]["boxes.2.only"]
+
+
 def test_null_option_gets_the_default(sync):
     assert urls(report("/h/", **dict.fromkeys(TAG_OPTIONS)).json()) == ["/a/", "/b/", "/c/"]
 
