@@ -85,6 +85,8 @@ COSTLY = {
     "closed in the wrong order": lambda count: "<span><div></span></div>" * count,
     "closed in comments": lambda count: "<div><!-- </div> -->" * count,
     "closed as in XML": lambda count: "<div/>" * count,
+    "items of two kinds": lambda count: "<li><dd>" * count,
+    "in a drawing": lambda count: "<svg>" + "<input>" * count,
     "unclosed links": lambda count: "<a href=#a><div>" * count,
     "copied formatting": lambda count: "<p>" + numbered("<b id={}>", 1500) + "<p>x" * (count // 10),
     "attributes": lambda count: "<p " + numbered("a{} ", count) + ">",
@@ -100,7 +102,12 @@ def test_page_that_would_take_quadratic_time_is_cut_off_at_a_fixed_place(shape):
 
 
 @pytest.mark.parametrize(
-    "row", ["<tr><td><a href=/a/><code>a</code></a><td>b<br>", "<div><svg><path d='M 1'/></svg><p>a</div>"]
+    "row",
+    [
+        "<tr><td><a href=/a/><code>a</code></a><td>b<br>",
+        "<ul><li>a<li>b</ul>",
+        "<div><svg><path d='M 1'/></svg><p>a</div>",
+    ],
 )
 def test_long_ordinary_page_is_read_to_its_end(row):
     html = page(body=f"<div data-state='{'a ' * 50_000}'><table>{row * 10_000}</table><a href=/end/>End</a>")

@@ -49,6 +49,20 @@ def test_description_picture_and_date_that_many_pages_share_are_none():
     assert (content.summary, content.image, content.date) == (sentence("roses"), "", None)
 
 
+def test_description_made_by_a_formula_gives_way_to_the_opening():
+    def make(subject, text):
+        return page(subject, text, meta("description", f"Learn more about {subject}."))
+
+    assert among_others(lambda one: make(one, sentence(one))).summary == sentence("roses")
+    assert among_others(lambda one: make(one, "")).summary == "Learn more about roses."
+
+
+def test_name_in_brackets_need_not_be_on_most_pages():
+    pages = {f"/{one}/": page(f"{one} (Garden 3.2 manual)") for one in SUBJECTS}
+    pages |= {f"/{number}/": page(f"Listing {number}") for number in range(20)}
+    assert understand(pages)["/roses/"].title == "roses"
+
+
 def test_pages_published_on_one_day_keep_their_date():
     pages = {f"/{number}/": page(number, f"<p>{number % 5 + 1} March 2026</p>") for number in range(30)}
     assert str(understand(pages)["/0/"].date) == "2026-03-01"
@@ -93,6 +107,12 @@ ROSES = sentence("roses")
         ),
         ("", f"{ROSES} " * 9, " ".join([ROSES] * 3)),
         ("", "thorn " * 99, " ".join(["thorn"] * 40) + "…"),
+        (
+            "",
+            f"<p>Roses are hardy and easy to grow.<h2>Care</h2>{ROSES}",
+            "Roses are hardy and easy to grow.",
+        ),
+        ("", "<div class=comment-respond>Be the first to write about these roses.</div>", ""),
         ("", "<p>€9.95<p>Add to basket", ""),
     ],
 )

@@ -29,6 +29,7 @@ UNFIT = [
     ("list", "/feed/", f"<rss><channel><title>Garden</title><description>{sentence('roses')}"),
     ("index", "/genindex.html", page("Index", LINKS)),
     ("index", "/catalogue/", page("All products", PRODUCTS)),
+    ("index", "/org/garden/class-use/Rose.html", page("Uses of Class Rose", "No usage of Rose")),
     ("source", "/_modules/garden.html", page("garden", CODE)),
     ("attachment", "/roses/img_01/", '<body class="attachment attachmentid-7"><img src="/img_01.jpg">'),
     ("missing", "/gone/", page("Page not found")),

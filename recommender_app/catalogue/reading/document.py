@@ -24,7 +24,8 @@ MENUS_OUTSIDE_MAIN += ", #sidebar, .menu, .nav, .navbar, .sidebar"
 IGNORED = "data-kijkook-ignore"
 OWN_H1 = f"h1:not([{IGNORED}], [{IGNORED}] *)"
 NO_TEXT = f"[{IGNORED}], dialog, [role=dialog], [role=alertdialog], .breadcrumb, .breadcrumbs, .sr-only"
-NO_TEXT += ", .visually-hidden, .screen-reader-text, .comments-area, select, iframe, video, audio, rt"
+NO_TEXT += ", .visually-hidden, .screen-reader-text, .comments-area, .comment-respond"
+NO_TEXT += ", select, iframe, video, audio, rt"
 PUBLISHED = ("article:published_time", "date", "dc.date", "dc.date.issued", "dcterms.issued", "pubdate")
 # The classes that WordPress and Ghost give the `body`.
 LIST_CLASS = re.compile(

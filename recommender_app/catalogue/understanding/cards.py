@@ -22,19 +22,24 @@ def summary_of(page: Clues, own: list[Block], title: str, shared: Shared) -> str
         return text not in ("", title, page.site_name, *page.titles) and not shared.has_trait("summary", text)
 
     # Many a description is just the start of the text, with the remarks that stand there.
-    summary = next((text for text in page.descriptions if is_own(text) and not REMARK.match(text)), "")
+    descriptions = [text for text in page.descriptions if is_own(text) and not REMARK.match(text)]
+    summary = next((text for text in descriptions if not shared.has_formula(text)), "")
     if not summary:
         blocks = prose.without_teasers(prose.from_heading(own, title))
-        openings = [block.text for block in prose.paragraphs(blocks)[:MOST_OPENINGS] if is_own(block.text)]
-        summary = _opening(openings) or next(filter(is_own, _phrases(blocks)), "")
+        openings = [block for block in prose.paragraphs(blocks)[:MOST_OPENINGS] if is_own(block.text)]
+        summary = _opening(openings, blocks) or next(filter(is_own, descriptions + _phrases(blocks)), "")
     return _shortened(READ_ON.sub("…", FOOTNOTE.sub("", summary[: 4 * LONGEST_SUMMARY])))
 
 
-def _opening(paragraphs: list[str]) -> str:
-    whole = [text for text in map(_without_lead_in, paragraphs) if text and not REMARK.match(text)]
-    if len(whole) > 1 and size_of(whole[0]) < FULL_SENTENCE:
-        return f"{whole[0]} {whole[1]}"
-    return next(iter(whole + paragraphs), "")
+def _opening(paragraphs: list[Block], blocks: list[Block]) -> str:
+    """The first paragraph that can stand alone, and if that is short, the one right after it."""
+    usable = [one for one in paragraphs if _without_lead_in(one.text) and not REMARK.match(one.text)]
+    if not usable:
+        return paragraphs[0].text if paragraphs else ""
+    first, *others = usable
+    goes_on = bool(others) and blocks.index(others[0]) == blocks.index(first) + 1
+    chosen = usable[:2] if goes_on and size_of(first.text) < FULL_SENTENCE else [first]
+    return " ".join(_without_lead_in(one.text) for one in chosen)
 
 
 def _without_lead_in(text: str) -> str:

@@ -116,6 +116,8 @@ class Fitness:
         return self.prose < A_LINE and self.links >= MANY_LINKS
 
     def is_index(self) -> bool:
+        if hints.CROSS_REFERENCE.search(self.path):
+            return True
         if self.page.declared_as == "item" and self.page.descriptions and self.prose >= A_LINE:
             return False
         lines = [block for block in self.own if block.links]

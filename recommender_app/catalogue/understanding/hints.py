@@ -54,8 +54,9 @@ INDEX = _any(
 )
 INDEX_TITLE = _any(
     r"(\w+ ){0,2}index|index\W.*|site ?map|(\w+ )?(table of )?contents|inhoud(sopgave)?|索引|目次",
-    r".*\b(class|file|member|namespace) (list|members|hierarchy)|uses of (class|interface|package) .*",
+    r".*\b(class|file|member|namespace) (list|members|hierarchy)",
 )
+CROSS_REFERENCE = _any(r"/class-use/[^/]+\.html$|/package-use\.html$")  # Javadoc's "Uses of..."
 SOURCE = _any(r"/(_modules|_sources|src|src-html)/|(_source|\.(src|py|c|h|cpp|java|rs|rb|go))\.html$")
 SOURCE_TITLE = _any(r"^source code (for|of) |\bsource (file|listing)$|^broncode (van|voor) ")
 

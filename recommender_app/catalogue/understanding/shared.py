@@ -28,6 +28,10 @@ class Shared:
     def has_form(self, form: Form) -> bool:
         return self.has_trait("form", " ".join(form.fields))
 
+    def has_formula(self, description: str) -> bool:
+        """Whether it starts as very many do, such as "Learn more about..."."""
+        return _formula(description) in self.traits
+
     def has_name(self, affix: str) -> bool:
         return hash63(affix) in self.names
 
@@ -61,9 +65,11 @@ def find_shared(pages: Iterable[Clues]) -> Shared:
         traits |= _common(named, _traits, min(half, max(5, len(distinct) * 0.01)))
         # A date that so many pages mention is today's, or the day on which the site was built.
         traits |= _common(named, _date, len(named) * 0.3)
+        traits |= _common(named, _formulas, max(8, len(named) * 0.2))
         names |= _common(distinct, _affixes(title_parts.SEPARATOR), len(distinct) * 0.4)
         # "Recipe: ..." may well start most titles, so a colon only sets off a name that nearly all have.
         names |= _common(distinct, _affixes(title_parts.WEAK_SEPARATOR), min(half * 1.8, len(distinct) - 1))
+        names |= _common(distinct, _affixes(title_parts.BRACKET), max(8, len(distinct) * 0.2))
     return Shared(frozenset(blocks), frozenset(traits), frozenset(names))
 
 
@@ -101,6 +107,14 @@ def _traits(page: Clues) -> Iterator[int]:
     yield from (_trait("summary", text) for text in page.descriptions + openings)
     yield from (_trait("picture", picture) for picture in page.pictures)
     yield from (_trait("form", " ".join(form.fields)) for form in page.forms)
+
+
+def _formula(description: str) -> int:
+    return _trait("formula", " ".join(description.split(maxsplit=2)[:2]))
+
+
+def _formulas(page: Clues) -> Iterable[int]:
+    return map(_formula, page.descriptions)
 
 
 def _date(page: Clues) -> list[int]:

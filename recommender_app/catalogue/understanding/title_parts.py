@@ -9,6 +9,7 @@ LONGEST_TITLE = 300
 MOST_HEADINGS = 5
 SEPARATOR = re.compile(r" (?:[-–—·•»«›‹/>~]|::|--|//) | ?[|｜] ?")  # noqa: RUF001
 WEAK_SEPARATOR = re.compile(r": |：| (?=\([^()]+\)$)")  # noqa: RUF001
+BRACKET = re.compile(r" (?=\([^()]{10,}\)$)")
 
 
 def cuts(title: str, separator: re.Pattern[str]) -> Iterator[tuple[str, str]]:
