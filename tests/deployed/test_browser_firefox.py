@@ -1,6 +1,7 @@
 """The main paths in Firefox, which Playwright can only drive in a build of its own."""
 
 import shutil
+from contextlib import suppress
 
 import pytest
 
@@ -31,10 +32,12 @@ def firefox():
 
 def click(firefox, url):
     """With the pointer. An element's own `click` keeps the page out of the back-forward cache."""
+    from selenium.common import WebDriverException
     from selenium.webdriver import ActionChains
 
     link = firefox.find_element("css selector", f'.recommender-box a[href="{url}"]')
-    ActionChains(firefox).click(link).move_by_offset(2, 0).perform()
+    with suppress(WebDriverException):  # the page may be gone before it has confirmed the last movement
+        ActionChains(firefox).click(link).move_by_offset(2, 0).perform()
 
 
 def wait_for(firefox, url, tips):
@@ -49,6 +52,7 @@ def test_personal_box_click_and_back(served, firefox, policy):
     firefox.get(f"{served.origin}/a/")
     served.expect(tips=[AFTER_A])
     click(firefox, "/b/")
+    served.expect(page=["/a/", "/b/"])  # first, since a script of ours would keep /a/ out of that cache too
     wait_for(firefox, "/b/", AFTER_A_AND_B)
     firefox.back()
     wait_for(firefox, "/a/", AFTER_A_AND_B)
