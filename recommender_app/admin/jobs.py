@@ -13,7 +13,8 @@ from recommender_app.admin.strategies import offered_names
 from recommender_app.engine.model import MOST_TIPS
 from recommender_app.jobs.rebuild.gate import has_excluded_pages
 from recommender_app.jobs.runner.launch import launch, uses_celery
-from recommender_app.models import Build, Job, State
+from recommender_app.models import Build, Harm, Hold, Job, State
+from recommender_app.reports.health import held_crawls
 from recommender_app.store import builds
 from recommender_app.store.strategies import in_use
 
@@ -72,6 +73,7 @@ class JobAdmin(Screen):
         return [
             self.route("start/", self.start, "add_job"),
             self.route("put-live/<int:build_id>/", self.put_live, "change_overview"),
+            self.route("accept/<int:hold_id>/", self.accept, "change_page"),
             *super().get_urls(),
         ]
 
@@ -84,6 +86,7 @@ class JobAdmin(Screen):
             request,
             "jobs",
             jobs=jobs[:HISTORY],
+            holds=held_crawls(),
             running=Job.under_way(),
             builds=Build.objects.defer("missing_links").order_by("-pk"),
             live_id=State.read().live_id,
@@ -105,6 +108,17 @@ class JobAdmin(Screen):
                 return self.screen(request, evaluate_form=test)
             options = test.options()
         self.log_addition(request, launch(kind, options, files), [{"added": {}}])
+        return self.back("overview_changelist" if "from_overview" in request.POST else "")
+
+    def accept(self, request: HttpRequest, hold_id: int) -> HttpResponse:
+        # A later crawl may have found something else than the editor has read.
+        harm = request.POST.get("harm")
+        if harm in Harm.values and Hold.objects.filter(pk=hold_id, harm=harm).update(is_accepted=True):
+            self.log_setting(request, gettext("The change is accepted. The next crawl applies it."))
+            launch(Job.Kind.CRAWL)
+        else:
+            warning = gettext("A later crawl has found something else, so nothing was accepted.")
+            self.message_user(request, warning, messages.WARNING)
         return self.back("overview_changelist" if "from_overview" in request.POST else "")
 
     def put_live(self, request: HttpRequest, build_id: int) -> HttpResponse:

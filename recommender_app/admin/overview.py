@@ -11,7 +11,7 @@ from recommender_app.checks import check_serving, check_settings
 from recommender_app.conf import conf
 from recommender_app.jobs import rollup
 from recommender_app.models import Job, State, publish_change
-from recommender_app.reports.health import Health
+from recommender_app.reports.health import Health, held_crawls
 from recommender_app.reports.traffic import Traffic
 from recommender_app.tracking import preview
 
@@ -38,6 +38,7 @@ class OverviewAdmin(Screen):
             "overview",
             state=state,
             health=health,
+            holds=held_crawls(),
             mistakes=[*check_settings(), *check_serving()],
             running=Job.under_way(),
             periods=PERIODS,

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.views.main import ChangeList
 from django.db.models import Case, Count, QuerySet, When
@@ -13,7 +14,8 @@ from recommender_app.admin.base import Section, may
 from recommender_app.catalogue.addresses import parse, readable
 from recommender_app.catalogue.withdrawal import set_withdrawn
 from recommender_app.jobs import rollup
-from recommender_app.models import Page, Push, Status
+from recommender_app.models import Page, Push, Status, publish_change
+from recommender_app.reports.explaining import Explanation, explain, looks_like_address
 from recommender_app.reports.pages import PageFacts
 from recommender_app.reports.pushes import forecaster
 from recommender_app.reports.traffic import Traffic, top
@@ -23,6 +25,12 @@ from recommender_app.templatetags.recommender_admin import number
 TOP = 100
 MOST_VALUES = 30
 MOST_FORECASTS = 3  # each takes seconds
+
+
+def explanation_for(request: HttpRequest) -> Explanation | None:
+    """Of an address that is pasted in a search field."""
+    query = request.GET.get("q", "")
+    return explain(query) if looks_like_address(query) else None
 
 
 class TopFilter(admin.SimpleListFilter):
@@ -89,6 +97,7 @@ class PageAdmin(Section):
         TopFilter,
         "status",
         "withdrawn",
+        "unfit",
         PushedFilter,
         SectionFilter,
         LanguageFilter,
@@ -98,13 +107,24 @@ class PageAdmin(Section):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     search_fields = ["title", "path"]
+    search_help_text = _("Search by title, or paste any address to see why it is or is not a tip.")
     actions = ["push", "withdraw", "restore"]
-    readonly_fields = ["title", "address", "site", "section", "language", "status", "alias_of", "opening"]
-    fields = ["withdrawn", *readonly_fields]
+    readonly_fields = [
+        "title",
+        "address",
+        "site",
+        "section",
+        "language",
+        "status",
+        "unfit",
+        "alias_of",
+        "opening",
+    ]
+    fields = ["withdrawn", "may_be_tip", *readonly_fields]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Page]:
         pages: QuerySet[Page] = super().get_queryset(request)
-        return pages.exclude(path="").defer("text", "links", "menu_links")
+        return pages.exclude(path="").defer("text", "links", "menu_links", "reading")
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         return [] if "top" in request.GET else ["pk"]
@@ -116,6 +136,22 @@ class PageAdmin(Section):
         if "field_name" in request.GET:  # a form's autocomplete
             queryset = queryset.filter(status=Status.PUBLIC)
         return super().get_search_results(request, queryset, address.path if address else search_term)
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        explanation = explanation_for(request) if self.has_view_or_change_permission(request) else None
+        return super().changelist_view(request, {"explanation": explanation} | (extra_context or {}))
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "may_be_tip":
+            choices = [("unknown", _("Decide automatically")), ("true", _("Yes")), ("false", _("No"))]
+            kwargs["widget"] = widget = forms.NullBooleanSelect()
+            widget.choices = choices
+            kwargs["help_text"] = _(
+                "The crawl keeps forms, baskets and the like out of boxes. You can overrule it."
+            )
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         rollup.catch_up_latest()  # for the columns, and for TopFilter
@@ -133,6 +169,7 @@ class PageAdmin(Section):
             "title": page.title or readable(page.path),
             "subtitle": None,
             "facts": facts.of(page),
+            "limit": facts.limit_on(page),
             "nearest": facts.nearest(page),
         }
         return super().render_change_form(
@@ -157,6 +194,9 @@ class PageAdmin(Section):
         # The other fields are the crawl's, which may have changed them since the form was opened.
         if "withdrawn" in form.changed_data:
             set_withdrawn(Page.objects.filter(pk=obj.pk), obj.withdrawn)
+        if "may_be_tip" in form.changed_data:
+            with publish_change() as state:
+                Page.objects.filter(pk=obj.pk).update(may_be_tip=obj.may_be_tip, version=state.version)
 
     @admin.display(description=_("title"), ordering="title")
     def name(self, page: Any) -> str:

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import Screen
+from recommender_app.admin.pages import explanation_for
 from recommender_app.admin.strategies import not_fitted
 from recommender_app.admin.trails import ClickedTrail
 from recommender_app.conf import conf
@@ -23,8 +24,9 @@ class PreviewAdmin(Screen):
 
     def screen(self, request: HttpRequest) -> HttpResponse:
         snapshot = current_snapshot()
+        explanation = explanation_for(request)
         if not snapshot or not snapshot.loaded:
-            return self.show(request, "preview")
+            return self.show(request, "preview", explanation=explanation)
         trail = ClickedTrail(request, snapshot, snapshot.loaded)
         arms = snapshot.facts.experiment.arms if snapshot.facts.experiment else []
         names = dict.fromkeys([snapshot.strategy or conf().STRATEGY, *arms, *known_names()])
@@ -33,7 +35,7 @@ class PreviewAdmin(Screen):
             for name in names
             if trail.pages and name != NO_BOX and not problem_with(name)
         ]
-        return self.show(request, "preview", trail=trail.context(), boxes=boxes)
+        return self.show(request, "preview", trail=trail.context(), boxes=boxes, explanation=explanation)
 
 
 def _box(name: str, snapshot: Snapshot, trail: ClickedTrail) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from recommender_app.catalogue.store import adopt_unnamed_site
 from recommender_app.conf import conf
 from recommender_app.engine.rollup import PAGE_ROW
 from recommender_app.jobs.crawl_summary import describe, describe_hold
+from recommender_app.jobs.crawl_warnings import box_warnings
 from recommender_app.models import Day, Hold, Page, Status, database
 from recommender_app.progress import JobError, Progress, silent
 
@@ -29,7 +30,7 @@ def crawl(progress: Progress = silent, accept: bool = False, rolling: bool = Fal
     if accept:
         Hold.objects.update(is_accepted=True)
     results = [_crawl_site(site, progress, rolling) for site in sites().values()]
-    summary = "\n".join(text for text, _ in results)
+    summary = "\n".join([*(text for text, _ in results), *box_warnings()])
     if not all(succeeded for _, succeeded in results):
         raise JobError(summary)
     return summary

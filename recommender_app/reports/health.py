@@ -9,8 +9,9 @@ from django.utils.formats import number_format
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
+from recommender_app.catalogue.hold_words import account_of
 from recommender_app.conf import conf
-from recommender_app.models import Build, Fault, Job, Page, State, Status, database
+from recommender_app.models import Build, Fault, Hold, Job, Page, State, Status, database
 from recommender_app.serving.recommend import current_snapshot
 from recommender_app.store.strategies import problem_with
 from recommender_app.store.views import all_views
@@ -61,6 +62,10 @@ class Health:
         if not crawl:
             text = _("The site has not been crawled yet.")
             return Sign(False, text, _("Crawl it, to fill the catalogue with its public pages."), "crawl")
+        if held_crawls():
+            return Sign(
+                False, _("The last crawl is held back."), _("See why at the top of this screen."), "crawl"
+            )
         if crawl.status == Job.Status.FAILED:
             text = (
                 _("The last crawl failed.")
@@ -126,6 +131,11 @@ class Health:
         if self.jobs.filter(status=Job.Status.WAITING, created__range=waited).exists():
             signs.append(Sign(False, _("A job has been waiting for minutes."), _("Start a Celery worker.")))
         return signs
+
+
+def held_crawls() -> list[tuple[Hold, str]]:
+    """Each with what it saw and the likely cause."""
+    return [(hold, account_of(hold)) for hold in Hold.objects.using(database()).order_by("site")]
 
 
 def _fresh(text: str, moment: datetime, job: str) -> Sign:
