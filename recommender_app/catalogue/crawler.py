@@ -1,8 +1,11 @@
 """Brings a site's catalogue up to date: it fetches, then judges the whole, and only then stores."""
 
+import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from math import inf
 
 from recommender_app.catalogue import sitemaps
 from recommender_app.catalogue.addresses import Address, hash63, home_of
@@ -67,16 +70,24 @@ class Crawler:
         summary.last_failure, summary.stopped = visits.last_failure, visits.stopped
         return summary
 
-    def check(self, addresses: Sequence[Address]) -> None:
-        """Visit only these addresses and where they redirect to, and believe them if the site is well."""
-        survey = self.survey
+    def check(self, addresses: Sequence[Address], seconds: float = inf) -> Sequence[Address]:
+        """Visit only these addresses and where they redirect to, and believe them if the site is well.
+
+        Returns those that had not had their turn after so many seconds.
+        """
+        survey, waiting, deadline = self.survey, deque(addresses), time.monotonic() + seconds
         self.fetcher.read_robots()
         with closing(survey.visits.shelf):
-            survey.visit(addresses)
+            while waiting:
+                survey.visits.visit([waiting.popleft()])
+                if time.monotonic() > deadline:
+                    break
+            survey.visit([])
             asked = set(survey.outcomes)
             if not any(map(self._is_news, survey.outcomes.values())) or witnesses.is_site_well(survey):
                 asked |= {target.key for key in asked if (target := survey.outcomes[key].target)}
                 self.summary.changed = storing.store_check(survey, asked)
+        return list(waiting)
 
     def _explore(self, most_shown: Iterable[int] | None) -> set[int]:
         """Returns the keys of all that the sitemap and the home page lead to."""

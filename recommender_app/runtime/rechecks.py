@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from math import inf
 from pathlib import Path
 
 from recommender_app.catalogue.addresses import Address, sites
@@ -18,6 +19,7 @@ SECONDS_BETWEEN_ASKING = 10
 MOST_SUSPECTS = 1000
 SUSPECTS_PER_ROUND = 3
 REFRESHES_PER_ROUND = 20  # so that a worker that is recycled often still gets through a long list
+REFRESHING_SECONDS = 1.5  # at a stretch, so that a slow site's list does not delay the check of a suspect
 SUSPECT_BYTES = 100_000
 
 
@@ -68,7 +70,7 @@ class Rechecks:
 
     def fetch_refreshes(self, entries: Sequence[Entry]) -> None:
         for addresses in entries:
-            self._fetch([Address(*address) for address in addresses])
+            self.expect(self._fetch([Address(*address) for address in addresses], REFRESHING_SECONDS))
 
     def claim_look(self) -> bool:
         """Whether this host should look for new pages now. One host looks for all."""
@@ -87,14 +89,17 @@ class Rechecks:
             with self._faults.contained("looking for new pages"):
                 self.expect(new_addresses(site, lambda address: bool(snapshot.page_id(address))))
 
-    def _fetch(self, addresses: Sequence[Address]) -> None:
+    def _fetch(self, addresses: Sequence[Address], seconds: float = inf) -> list[Address]:
         try:
-            fetch_now(addresses)
+            return fetch_now(addresses, seconds)
         except JobError as error:  # the next crawl makes up for it
             self._faults.note("checking a page", error)
+            return []
 
 
-def fetch_now(addresses: Sequence[Address]) -> None:
+def fetch_now(addresses: Sequence[Address], seconds: float = inf) -> list[Address]:
+    """Returns those for which there was no time."""
+    left: list[Address] = []
     for site in sites().values() if conf().SITES else ():
         if on_site := [address for address in addresses if address.site == site.name]:
             # Imported here, since most workers never need an HTTP client or an HTML parser.
@@ -102,4 +107,5 @@ def fetch_now(addresses: Sequence[Address]) -> None:
             from recommender_app.catalogue.fetching import Fetcher
 
             with Fetcher(site) as fetcher:
-                Crawler(fetcher).check(on_site)
+                left += Crawler(fetcher).check(on_site, seconds)
+    return left

@@ -6,8 +6,11 @@ import httpx
 import pytest
 
 from recommender_app import restore, withdraw
+from recommender_app.catalogue.addresses import parse
 from recommender_app.catalogue.crawling import witnesses
 from recommender_app.models import Page, Status
+from recommender_app.runtime import rechecks
+from recommender_app.runtime.worker import worker
 from tests.catalogue.scripted import (
     HOUR,
     article,
@@ -149,6 +152,16 @@ def test_check_fetches_on_the_calling_thread(site, monkeypatch):
     check(*paths)
     assert paths[0] not in titles()
     assert threads == {threading.current_thread()}
+
+
+def test_long_list_of_changed_pages_makes_way_for_suspects_and_is_finished(site, monkeypatch):
+    monkeypatch.setattr(rechecks, "REFRESHING_SECONDS", 0)
+    paths, ours = fill(site, news=3), worker().rechecks
+    ours.expect([parse(path) for path in paths])
+    counts = []
+    while ours.check_refreshes():
+        counts.append(len(titles()))
+    assert counts == [1, 2, 3]
 
 
 def test_slow_site_does_not_keep_a_private_page_in(site, monkeypatch):
