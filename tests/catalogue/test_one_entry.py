@@ -16,7 +16,7 @@ def test_spellings_of_one_page_are_one_entry(site):
     run("recommender_update")
     assert set(titles()) == {"/", "/a/", "/b/", "/c/"}
     for spelling in SPELLINGS:
-        assert sorted(tips(spelling)) == ["/", "/b/", "/c/"]
+        assert sorted(tips(spelling)) == ["/b/", "/c/"]
     assert "0 addresses new or changed" in run("recommender_crawl")
 
 

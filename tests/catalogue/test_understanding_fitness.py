@@ -26,6 +26,7 @@ UNFIT = [
     ("list", "/2026/03/", page("March 2026", teasers())),
     ("list", "/product-category/pots/", page("Pots", PRODUCTS)),
     ("list", "/topics/pots/", f'<body class="archive tax-topic"><h1>Pots</h1>{ARTICLE}'),
+    ("list", "/en/", page("Home", "<a href=a>Roses</a> <a href=b>Hedges</a> <a href=c>Ponds</a>")),
     ("list", "/feed/", f"<rss><channel><title>Garden</title><description>{sentence('roses')}"),
     ("index", "/genindex.html", page("Index", LINKS)),
     ("index", "/catalogue/", page("All products", PRODUCTS)),
@@ -37,6 +38,7 @@ UNFIT = [
     ("site-says", "/roses/", page("Roses", ARTICLE, meta("kijkook:tip", "No"))),
 ]
 FIT = [
+    ("/", page("Home", ARTICLE + LINKS)),
     ("/roses/", page("Roses", ARTICLE + FIELDS)),
     ("/roses/", page("Roses", ARTICLE + teasers() + teasers(["moss", "ivy", "oaks"]))),
     ("/red-rose/", page("Red rose", BUY)),

@@ -28,9 +28,14 @@ def section(crumbs: list[tuple[str, str]], links: Links, linked: list[Address], 
     """The first breadcrumb between the home page and this one, or else the first folder."""
     for name, href in crumbs:
         target = links.to(href) if href else None
-        if target and target != links.page and name.lower() not in HOME and _steps(target, language):
+        if (
+            target
+            and target != links.page
+            and name.lower() not in HOME
+            and steps_below_home(target, language)
+        ):
             return name
-    *folders, own_name = _steps(links.page, language) or [""]
+    *folders, own_name = steps_below_home(links.page, language) or [""]
     if not folders and own_name and _is_front(links.page, linked):
         # It has the name that its pages give it.
         return crumbs[-1][0] if crumbs and crumbs[-1][0].lower() not in HOME else own_name
@@ -43,7 +48,7 @@ def _is_front(page: Address, linked: list[Address]) -> bool:
     return any(one.path.startswith(folder) and one.path not in (folder, page.path) for one in linked)
 
 
-def _steps(address: Address, language: str) -> list[str]:
+def steps_below_home(address: Address, language: str) -> list[str]:
     """The parts of a path below the home page of its language."""
     path = readable(address.path.partition("?")[0].removeprefix(sites()[address.site].root))
     language = language.lower().replace("_", "-")

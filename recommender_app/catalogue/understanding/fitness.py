@@ -8,15 +8,16 @@ from functools import cached_property
 
 from django.utils.text import slugify
 
-from recommender_app.catalogue.addresses import readable, sites
+from recommender_app.catalogue.addresses import readable
 from recommender_app.catalogue.reading.clues import Block, Reading
+from recommender_app.catalogue.reading.sections import steps_below_home
 from recommender_app.catalogue.understanding import hints, prose
 from recommender_app.catalogue.understanding.shared import Shared
 from recommender_app.models import Unfit
 
 # Amounts of running text, as `size_of` counts.
 A_LINE, AN_INTRODUCTION, AN_ARTICLE = 100, 500, 1500
-MANY_LINKS = 12
+FEW_LINKS, MANY_LINKS = 3, 12
 A_SOURCE_FILE = 10_000
 
 
@@ -27,7 +28,7 @@ class Fitness:
         self.steps = hints.steps(self.path)
         self.last_step = self.steps[-1] if self.steps else ""
         self.links = len(reading.links)
-        self.is_home = reading.address.path == sites()[reading.address.site].root
+        self.is_home = "?" not in self.path and not steps_below_home(reading.address, self.page.language)
         self.prose = prose.total_size(prose.paragraphs(own))
         self.is_item = self.page.declared_as == "item" or any(
             form.purpose == "buy" for form in self.page.forms
@@ -110,7 +111,8 @@ class Fitness:
         if hints.LIST.search(self.path) or hints.LIST_TITLE.match(self.title):
             is_bare = self.prose == 0 and not self.is_item and not self.has_picture
             return self.opens_with_teasers or self.link_share > 0.3 or is_bare or self._is_only_links()
-        return self.is_home and self.opens_with_teasers
+        is_menu = self.prose < A_LINE and self.links >= FEW_LINKS
+        return self.is_home and (self.opens_with_teasers or is_menu)
 
     def _is_only_links(self) -> bool:
         return self.prose < A_LINE and self.links >= MANY_LINKS
