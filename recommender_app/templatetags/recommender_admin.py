@@ -1,7 +1,9 @@
-"""Figures for the dashboard."""
+"""Figures and names for the dashboard."""
 
 from django import template
 from django.utils.formats import number_format
+
+from recommender_app.store.strategy_words import strategy_words
 
 register = template.Library()
 NOTHING = "\N{EN DASH}"
@@ -22,3 +24,13 @@ def percent(value: float | None) -> str:
 @register.filter
 def per(amount: float, units: float) -> float | None:
     return amount / units if units else None
+
+
+@register.filter
+def strategy_name(strategy: str) -> str:
+    return strategy_words(strategy).name
+
+
+@register.filter
+def strategy_explanation(strategy: str) -> str:
+    return strategy_words(strategy).explanation
