@@ -11,7 +11,7 @@ from recommender_app.catalogue import sitemaps
 from recommender_app.catalogue.addresses import Address, hash63, home_of
 from recommender_app.catalogue.crawling import storing, witnesses
 from recommender_app.catalogue.crawling.holds import Holds
-from recommender_app.catalogue.crawling.judging import FEW, LEAVING, Trouble
+from recommender_app.catalogue.crawling.judging import FEW, LEAVING, Trouble, trouble_of
 from recommender_app.catalogue.crawling.results import Result
 from recommender_app.catalogue.crawling.survey import Survey
 from recommender_app.catalogue.crawling.visits import REFUSALS
@@ -152,6 +152,10 @@ class Crawler:
         survey = self.survey
         if not survey.harms:
             return None
+        if survey.visits.has_given_up:  # the home page refuses too, so this is no section that went private
+            fetched = len(survey.outcomes.keys() & survey.memory.pages.keys())
+            trouble = trouble_of(survey.harms, survey.outcomes, fetched)
+            return trouble._replace(is_passing=any(map(survey.is_well, survey.outcomes)))
         in_sample = survey.trouble_in(survey.outcomes if survey.visits.stopped else survey.rota.turn)
         if survey.rota.is_rolling and not in_sample:
             witnesses.follow_up_sections(survey)

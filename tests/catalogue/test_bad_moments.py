@@ -138,12 +138,22 @@ def test_first_crawl_says_that_a_firewall_cut_it_short(site):
 
 
 def test_crawl_does_not_go_on_knocking_at_a_firewall(site):
-    fill(site, news=800)
+    fill(site, news=500)
     before = crawl()
-    refuse_after(site, 30)
-    assert "a firewall" in failed_crawl()
+    refuse_after(site, 10)  # so early that it looks like a section that went private
+    assert "a firewall that limits requests" in failed_crawl()
     assert len(asked(site)) < 450
     assert set(titles()) == before
+
+
+def test_large_site_that_went_private_for_good_can_be_accepted(site):
+    fill(site, news=250)
+    crawl()
+    begin(site, "firewall")
+    assert "a new password" in failed_crawl()
+    Hold.objects.update(is_accepted=True)
+    assert "No page was found" in failed_crawl()
+    assert not titles()
 
 
 @pytest.fixture

@@ -38,6 +38,7 @@ class Visits:
         self.last_failure = ""
         self.stopped = ""  # why, if it did
         self.may_give_up = False  # on a site that refuses everything
+        self.has_given_up = False
         self._failures_in_a_row = self._refusals_in_a_row = 0
 
     def visit(self, addresses: Iterable[Address]) -> None:
@@ -162,6 +163,7 @@ class Visits:
         if self._refusals_in_a_row >= MOST_REFUSALS_IN_A_ROW and self.may_give_up and not self.stopped:
             self._refusals_in_a_row = 0
             if self.is_home_refused():
+                self.has_given_up = True
                 self.stopped = f"The site refused {MOST_REFUSALS_IN_A_ROW} requests in a row."
 
     def _count_failure(self, error: Unavailable) -> None:
