@@ -7,6 +7,7 @@ from recommender_app.admin.faults import FaultAdmin
 from recommender_app.admin.jobs import JobAdmin
 from recommender_app.admin.overview import OverviewAdmin
 from recommender_app.admin.pages import PageAdmin
+from recommender_app.admin.places import list_places
 from recommender_app.admin.preview import PreviewAdmin
 from recommender_app.admin.pushes import PushAdmin
 from recommender_app.admin.rules import BlockAdmin, PinAdmin, RelatedAdmin
@@ -27,6 +28,7 @@ def register(site: admin.AdminSite) -> None:
     site.register(models.Experiment, ExperimentAdmin)
     site.register(models.Job, JobAdmin)
     site.register(models.Fault, FaultAdmin)
+    list_places(site)
 
 
 register(admin.site)

@@ -8,6 +8,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
+from recommender_app.admin.places import places_for
 from recommender_app.models import Overview
 
 # The admin's classes are generic only to a type checker.
@@ -15,20 +16,6 @@ if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]
 else:
     ModelAdmin = admin.ModelAdmin
-
-TABS = [
-    "overview",
-    "page",
-    "push",
-    "pin",
-    "block",
-    "related",
-    "preview",
-    "sitemap",
-    "evaluation",
-    "experiment",
-    "job",
-]
 
 
 def may(request: HttpRequest, permission: str) -> bool:
@@ -64,19 +51,15 @@ class Section(ModelAdmin):
         return path(pattern, self.admin_site.admin_view(guarded), name=name)
 
     def frame(self, request: HttpRequest) -> dict[str, Any]:
-        ours = {
-            model._meta.model_name: self.admin_site.get_model_admin(model) for model in self._registered()
+        places = places_for(request, self.admin_site)
+        tabs = ((place, tab) for place in places for tab in place.tabs)
+        place, tab = next((one for one in tabs if one[1].model_name == self.opts.model_name), (None, None))
+        return {
+            "places": places,
+            "current_place": place,
+            "current_tab": tab,
+            "introduction": self.introduction,
         }
-        tabs = [
-            {
-                "url": self.url(f"{name}_changelist"),
-                "label": capfirst(one.opts.verbose_name_plural),
-                "is_current": one is self,
-            }
-            for name in TABS
-            if (one := ours.get(name)) and one.has_view_or_change_permission(request)
-        ]
-        return {"tabs": tabs, "introduction": self.introduction}
 
     def show(self, request: HttpRequest, template: str, **context: Any) -> TemplateResponse:
         request.current_app = self.admin_site.name
@@ -103,9 +86,6 @@ class Section(ModelAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         return super().render_change_form(request, context | self.frame(request), *args, **kwargs)
-
-    def _registered(self) -> list[Any]:
-        return [model for model in self.opts.app_config.get_models() if self.admin_site.is_registered(model)]
 
 
 class Screen(Section):

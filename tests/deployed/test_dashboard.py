@@ -16,6 +16,8 @@ SUPERUSER = (
     "from django.contrib.auth.models import User; User.objects.create_superuser('webmaster', '', 'secret')"
 )
 
+PLACES = {"Jobs": "System", "Pushes": "Rules", "Preview": "Pages", "Site map": "Improve"}
+
 
 class Week:
     def __init__(self, host, chromium):
@@ -43,7 +45,11 @@ class Week:
         self.admin.get_by_role("button", name=name, exact=True).first.press("Enter")
 
     def open(self, tab):
-        self.admin.locator(".kijk-tabs").get_by_role("link", name=tab, exact=True).press("Enter")
+        place = PLACES.get(tab, tab)
+        with self.admin.expect_navigation():
+            self.admin.locator(".kijk-tabs").get_by_role("link", name=place, exact=True).press("Enter")
+        if tab != place:
+            self.admin.locator(".kijk-subtabs").get_by_role("link", name=tab, exact=True).press("Enter")
         self.admin.get_by_role("heading", name=tab, exact=True).wait_for()
 
     def reads(self, text):
