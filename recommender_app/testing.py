@@ -6,6 +6,7 @@ from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from recommender_app.runtime.allowances import Allowances
 from recommender_app.runtime.faults import store_faults
 from recommender_app.runtime.recording import store_views
 from recommender_app.runtime.worker import Worker, replace_worker
@@ -22,21 +23,21 @@ def recommender_enabled() -> Iterator[Callable[[], None]]:
     with TemporaryDirectory() as folder:
         manual = Worker(lambda: Path(folder))
         manual.is_manual, manual.live.trusted_seconds = True, inf
-        previous = replace_worker(manual)
+        previous, allowances = replace_worker(manual), Allowances()
         try:
-            _sync(manual)
-            yield lambda: _sync(manual)
+            _sync(manual, allowances)
+            yield lambda: _sync(manual, allowances)
         finally:
             replace_worker(previous)
             for spool in (manual.views, manual.faults.spool, *manual.rechecks.spools):
                 spool.close()
 
 
-def _sync(manual: Worker) -> None:
+def _sync(manual: Worker, allowances: Allowances) -> None:
     """What a web worker's threads do, at once and on the caller's connection."""
     rechecks = manual.rechecks
     with manual.views.taking(EVERYTHING) as views:
-        store_views(views)
+        store_views(views, allowances)
     rechecks.check_suspects()
     if rechecks.claim_look() and (snapshot := manual.live.latest()):
         rechecks.look(snapshot)

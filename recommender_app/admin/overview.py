@@ -16,6 +16,7 @@ from recommender_app.reports.traffic import Traffic
 from recommender_app.tracking import preview
 
 PERIODS = (7, 30, 90, 365)
+TOTALS = ("sessions", "views", "boxes", "clicks")
 
 
 class OverviewAdmin(Screen):
@@ -44,7 +45,9 @@ class OverviewAdmin(Screen):
             periods=PERIODS,
             days=days,
             traffic=traffic,
-            totals={name: traffic.total(name) for name in ("sessions", "views", "boxes", "clicks")},
+            totals={name: traffic.total(name) for name in TOTALS},
+            set_aside=traffic.total("set_aside"),
+            refused=traffic.refused(),
             chart=[day | {"date": date_format(day["date"], "j M")} for day in traffic.daily()],
             top_tips=traffic.top_tips(),
             audiences=State.Audience.choices,

@@ -28,6 +28,7 @@ from recommender_app.serving.visit import (
     record,
 )
 from recommender_app.tracking import trail as trails
+from recommender_app.tracking.clients import client_of
 from recommender_app.tracking.visitors import is_person, may_follow
 
 CACHE_SECONDS = 60
@@ -130,7 +131,8 @@ class Views(Public):
             by_link=given["link"] and not has_own_query(given["referrer"]),
             unseen=asked.unseen,
         )
-        return answer_visit(Visitor(given["trail"], may_follow(request._request, given["consent"])), visit)
+        consents = may_follow(request._request, given["consent"])
+        return answer_visit(Visitor(given["trail"], consents, client_of(request._request)), visit)
 
 
 class Impressions(Public):
@@ -151,7 +153,11 @@ class Impressions(Public):
             is_allowed = is_person(request._request) and may_follow(request._request, given["consent"])
             if is_allowed and worker().serve():
                 clicked = page_ids_at(parse(url, view.site) for url in given["clicked"])
-                record(view.marked(given["seen"], clicked, time()), is_correction=True)
+                record(
+                    view.marked(given["seen"], clicked, time()),
+                    client_of(request._request),
+                    is_correction=True,
+                )
                 is_recorded = True
         return Response({"recorded": is_recorded})
 

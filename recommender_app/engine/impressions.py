@@ -17,7 +17,16 @@ Table = NDArray[Any]
 STEP_ROW = np.dtype(
     [("session", "i8"), ("time", "i8"), ("page", "i4"), ("clicked", "?"), ("shown", "O"), ("clicks", "i8")]
 )
-VIEW_ROW = np.dtype([*STEP_ROW.descr, ("arm", "i4"), ("boxes", "O"), ("unseen", "i8"), ("exploring", "i8")])
+VIEW_ROW = np.dtype(
+    [
+        *STEP_ROW.descr,
+        ("arm", "i4"),
+        ("boxes", "O"),
+        ("unseen", "i8"),
+        ("exploring", "i8"),
+        ("set_aside", "?"),
+    ]
+)
 IMPRESSION = np.dtype(
     [
         ("view", "i8"),  # its row in the views

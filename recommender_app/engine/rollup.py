@@ -20,6 +20,7 @@ class Sums(NamedTuple):
     sessions: int
     boxes: int
     clicks: int
+    set_aside: int
     by_box: dict[str, BoxSums]
     pages: Table  # of PAGE_ROW
     arms: dict[int, ArmSums]
@@ -35,11 +36,13 @@ def sum_up(views: Table, start: int, end: int) -> Sums:
     opener = np.flatnonzero(opens)[np.cumsum(opens) - 1]
     # A session that was under way when its experiment began clicks on boxes that are not its arm's.
     takes_part = inside[opener] & (views["arm"] != 0) & (views["arm"] == views["arm"][opener])
+    takes_part &= ~views["set_aside"] & ~views["set_aside"][opener]
     return Sums(
         views=len(own),
         sessions=int(np.count_nonzero(opens & inside)),
         boxes=int(np.count_nonzero(own["shown"])),
         clicks=int(np.count_nonzero(impressions["clicked"])),
+        set_aside=int(np.count_nonzero(own["set_aside"])),
         by_box=_by_box(impressions),
         pages=_by_page(own, impressions),
         arms=_by_arm(views[takes_part]),

@@ -18,8 +18,9 @@ from recommender_app.catalogue.addresses import hash63, without_origin
 from recommender_app.engine.arrays import Ints
 from recommender_app.importing.pages import PageFinder
 from recommender_app.importing.summary import ImportSummary
-from recommender_app.importing.times import Readings, latest_possible, read_time
+from recommender_app.importing.times import Readings, read_time
 from recommender_app.importing.views import FoundViews
+from recommender_app.models.views import latest_possible
 from recommender_app.progress import JobError, Progress
 
 COLUMNS = ("session", "time", "url")

@@ -27,11 +27,6 @@ class Readings(NamedTuple):
     month_first: int | None
 
 
-def latest_possible() -> int:
-    """Figures count back from the newest view, so one from the future would hide all others."""
-    return int((datetime.now(UTC) + timedelta(days=1)).timestamp() * 1000)
-
-
 def read_time(text: str, zone: tzinfo) -> Readings:
     """A time without an offset is in `zone`. Raises ValueError for what is no time."""
     if NUMBER.fullmatch(text):

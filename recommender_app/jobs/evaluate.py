@@ -49,7 +49,7 @@ def evaluate(
     names = list(dict.fromkeys([*(strategies or known_names()), *(SWEEP if sweep else ())]))
     sessions = (SWEEP_SESSIONS if sweep else TEST_SESSIONS) if sessions is None else sessions
     _check(names, sizes, share, sessions)
-    start = Start.read()
+    start = Start.read(holds_out=False)
     split = _split(start, share) if until is None else int(until * 1000) - 1
     result = _result(start, split, sessions, list(product(names, dict.fromkeys(sizes))), progress)
     return as_table(Evaluation.objects.create(result=result).result)

@@ -2,7 +2,7 @@ from recommender_app.models.blobs import Blob
 from recommender_app.models.builds import Build
 from recommender_app.models.comparisons import Evaluation, Experiment
 from recommender_app.models.crawls import Fetch, Harm, Hold
-from recommender_app.models.days import Day
+from recommender_app.models.days import Day, Refusal
 from recommender_app.models.faults import Fault
 from recommender_app.models.jobs import Job
 from recommender_app.models.pages import Page, Status, Unfit
@@ -29,6 +29,7 @@ __all__ = [
     "Pin",
     "Preview",
     "Push",
+    "Refusal",
     "Related",
     "SiteMap",
     "State",

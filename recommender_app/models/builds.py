@@ -12,6 +12,7 @@ class Build(models.Model):
     version = models.BigIntegerField()  # State.version when the catalogue was read
     pages = models.IntegerField()
     views = models.BigIntegerField()
+    unseen_since = models.BigIntegerField(default=0)  # see `jobs.rebuild.holding_out`
     last_page = models.BigIntegerField()  # the highest page id
     missing_links = models.JSONField(default=list)  # `MissingLink`s, with page ids
     objection = models.TextField(blank=True)  # why the rebuild did not put it live

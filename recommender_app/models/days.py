@@ -1,3 +1,5 @@
+import datetime
+
 from django.db import models
 
 
@@ -10,6 +12,7 @@ class Day(models.Model):
     sessions = models.BigIntegerField()  # that began on this day
     boxes = models.BigIntegerField()
     clicks = models.BigIntegerField()
+    set_aside = models.BigIntegerField(default=0)  # of its views
     by_box = models.JSONField(default=dict)  # `engine.rollup.BoxSums` by the name of the box
     pages = models.BinaryField()  # an array of `engine.rollup.PAGE_ROW`
     arms = models.JSONField()  # `engine.rollup.ArmSums` by the arm's number
@@ -19,3 +22,21 @@ class Day(models.Model):
 
     def __str__(self) -> str:
         return str(self.date)
+
+
+class Refusal(models.Model):
+    """How many of one day's views were not stored, because their session or client had sent too many."""
+
+    date = models.DateField(primary_key=True)
+    views = models.BigIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.date)
+
+    @classmethod
+    def add(cls, day: datetime.date, views: int) -> None:
+        cls.objects.get_or_create(date=day)
+        cls.objects.filter(date=day).update(views=models.F("views") + views)

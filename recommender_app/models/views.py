@@ -1,3 +1,4 @@
+import time
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
@@ -10,6 +11,12 @@ from recommender_app.models.state import database
 
 ROWS_PER_STATEMENT = 100
 NO_PAGE = 0  # the page of a view that showed tips at an address that is no page
+DAY = 86_400_000  # in a view's time
+
+
+def latest_possible() -> int:
+    """A view after this time has a wrong date, even allowing for a wrong time zone."""
+    return int(time.time() * 1000) + DAY
 
 
 class ViewRow(NamedTuple):
@@ -45,6 +52,7 @@ class View(models.Model):
     unseen = models.BigIntegerField(db_default=0)  # this and the next two have a bit for each tip
     exploring = models.BigIntegerField(db_default=0)
     clicks = models.BigIntegerField(db_default=0)
+    set_aside = models.BooleanField(db_default=False)  # left out of learning and experiments
 
     class Meta:
         default_permissions = ()
@@ -110,6 +118,10 @@ class View(models.Model):
                 for row in rows
             ],
         )
+
+    @classmethod
+    def put_aside(cls, rows: Sequence[ViewRow]) -> None:
+        cls._update("set_aside = %s", "", [(True, row.session, row.key) for row in rows])
 
     @classmethod
     def _update(cls, changes: str, condition: str, parameters: Sequence[Sequence[Any]]) -> None:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from recommender_app.catalogue.hold_words import account_of
 from recommender_app.conf import conf
 from recommender_app.models import Build, Fault, Hold, Job, Page, State, Status, database
+from recommender_app.models.views import latest_possible
 from recommender_app.serving.recommend import current_snapshot
 from recommender_app.store.strategies import problem_with
 from recommender_app.store.views import all_views
@@ -36,7 +37,8 @@ class Health:
         self.jobs = Job.objects.using(database()).order_by("-pk")
         self.pages = Page.objects.using(database()).filter(status=Status.PUBLIC).count()
         self.live = Build.objects.using(database()).filter(pk=state.live_id or 0).first()
-        newest = all_views().order_by("-time").values_list("time", "imported")[:NEWEST_VIEWS]
+        views = all_views().filter(time__lte=latest_possible())
+        newest = views.order_by("-time").values_list("time", "imported")[:NEWEST_VIEWS]
         self.last_view = next((moment / 1000 for moment, imported in newest if not imported), None)
 
     @property

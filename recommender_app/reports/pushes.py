@@ -12,7 +12,7 @@ from recommender_app.models import Push
 from recommender_app.reports.traffic import Traffic
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.store.strategies import strategy_named
-from recommender_app.store.views import all_views, as_sessions, as_table
+from recommender_app.store.views import as_sessions, as_table, counted_views
 
 RECENT_VIEWS = 30_000
 
@@ -49,7 +49,7 @@ def result_of(push: Push) -> Result:
 
 def _recent(pages: Pages) -> Iterator[Past]:
     """In the order of their ids, which is a random one. Without traffic, all pages land alike."""
-    sessions = as_sessions(as_table(all_views().order_by("-time")[:RECENT_VIEWS]), pages.index_by_id)
+    sessions = as_sessions(as_table(counted_views().order_by("-time")[:RECENT_VIEWS]), pages.index_by_id)
     if len(sessions):
         return iter(sessions)
     landings = random.Random(0).sample(range(len(pages)), min(len(pages), MOST_STEPS))

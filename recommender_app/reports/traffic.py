@@ -11,7 +11,7 @@ import numpy as np
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.impressions import Table
 from recommender_app.engine.rollup import PAGE_ROW
-from recommender_app.models import Day, Page, database
+from recommender_app.models import Day, Page, Refusal, database
 from recommender_app.store import days as calendar
 
 FIGURES = ("views", "shown", "clicks")
@@ -54,6 +54,11 @@ class Traffic:
 
     def total(self, name: str) -> int:
         return sum(getattr(day, name) for day in self.days)
+
+    def refused(self) -> int:
+        """The views that were not stored."""
+        days = Refusal.objects.using(database()).filter(date__range=(self.first, self.last))
+        return sum(days.values_list("views", flat=True))
 
     def daily(self) -> list[dict[str, Any]]:
         days = {day.date: day for day in self.days}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from django.db import Error
 
+from recommender_app.runtime.allowances_file import AllowancesFile
 from recommender_app.runtime.connection import OwnConnection
 from recommender_app.runtime.facts import Facts, confirm, newest_file, read_facts
 from recommender_app.runtime.faults import Faults, store_faults
@@ -29,6 +30,7 @@ class Keeper:
         self._file: Path | None = None
         self._confirmed = -inf
         self._views, self._faults = views, faults
+        self._allowances = AllowancesFile()
 
     def share_facts(self) -> None:
         """Leave the rules where the host's workers find them."""
@@ -57,7 +59,8 @@ class Keeper:
     def store(self, seconds: float = STORING_SECONDS) -> None:
         """Move views and faults from the spool into the database."""
         try:
-            self._empty(self._views, store_views, time.monotonic() + seconds)
+            self._empty(self._views, self._store_views, time.monotonic() + seconds)
+            self._allowances.save_if_due()
             _failure_mark().unlink(missing_ok=True)
         except Exception as error:
             if note_failure() > PATIENCE_SECONDS or isinstance(error, TimeoutError):
@@ -73,7 +76,11 @@ class Keeper:
         with HostLock("stopping").held(STOPPING_SECONDS), self.lock.held() as is_keeper:
             if is_keeper:
                 self.store(STOPPING_SECONDS)
+                self._allowances.save()
             self.connection.close()
+
+    def _store_views(self, entries: Sequence[Entry]) -> None:
+        store_views(entries, self._allowances.to_change())
 
     def _empty(self, spool: Spool, store: Callable[[Sequence[Entry]], None], deadline: float) -> None:
         while True:

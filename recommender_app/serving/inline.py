@@ -23,6 +23,7 @@ from recommender_app.serving.rendering import has_own_template, render
 from recommender_app.serving.requests import address_of, hides_referrer, referrer_of, site_of_request
 from recommender_app.serving.visit import Outcome, Visit, Visitor, answer_visit, attribute, impersonal, record
 from recommender_app.tracking import trail as trails
+from recommender_app.tracking.clients import client_of
 from recommender_app.tracking.cookie import COOKIE, set_trail_cookie
 from recommender_app.tracking.visitors import is_fetched_for_later, is_person, may_follow, opens_a_page
 
@@ -124,7 +125,9 @@ def _record_click(request: HttpRequest, response: HttpResponse) -> None:
     if page_id and attribute(snapshot, visit, carried.steps, page_id) and may_follow(request):
         key = hash63(f"{carried.steps[-1].tag} {page_id}")  # the same after a reload
         arm, _ = snapshot.treatment(carried.session)
-        record(ViewRow(carried.session, key, int(now * 1000), page_id, clicked=True, arm=arm))
+        record(
+            ViewRow(carried.session, key, int(now * 1000), page_id, clicked=True, arm=arm), client_of(request)
+        )
 
 
 def _html(request: HttpRequest, box: Box, tips: Sequence[Choice]) -> str:

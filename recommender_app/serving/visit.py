@@ -18,6 +18,7 @@ from recommender_app.serving.box import Box
 from recommender_app.serving.query import Choice, Query, Selection, links_to, tips_for
 from recommender_app.tracking import cookie, preview
 from recommender_app.tracking import trail as trails
+from recommender_app.tracking.clients import client_of
 from recommender_app.tracking.impressions import Shown, as_columns
 from recommender_app.tracking.trail import Carried, Step
 from recommender_app.tracking.visitors import may_follow
@@ -48,12 +49,13 @@ class Visit(NamedTuple):
 class Visitor(NamedTuple):
     trail: str
     may_follow: bool
+    client: int
     preview_pass: str = ""
 
     @classmethod
     def of(cls, request: HttpRequest) -> "Visitor":
-        cookies = request.COOKIES
-        return cls(cookies.get(cookie.COOKIE, ""), may_follow(request), cookies.get(preview.COOKIE, ""))
+        trail, preview_pass = request.COOKIES.get(cookie.COOKIE, ""), request.COOKIES.get(preview.COOKIE, "")
+        return cls(trail, may_follow(request), client_of(request), preview_pass)
 
 
 class Outcome(NamedTuple):
@@ -88,7 +90,7 @@ def answer_visit(visitor: Visitor, visit: Visit) -> Outcome:
     shown = visit.standing() if tips is None else _shown(visit, tips)
     clicked = bool(known and page_id and attribute(known, visit, earlier, page_id))
     row = ViewRow(session, visit.key, int(now * 1000), page_id, clicked, False, arm, *as_columns(shown))
-    record(row, visit.is_correction, in_doubt)
+    record(row, visitor.client, visit.is_correction, in_doubt)
     return Outcome(tips, _carry(visit, carried, step, _followable(visit, tips, shown), now), row)
 
 
@@ -139,9 +141,9 @@ def choose(snapshot: Snapshot, query: Query, boxes: Sequence[Box], strategy: str
     return [found[box.name, box.selection][: box.size] if box in wanted else [] for box in boxes]
 
 
-def record(row: ViewRow, is_correction: bool = False, in_doubt: Address | None = None) -> None:
+def record(row: ViewRow, client: int, is_correction: bool = False, in_doubt: Address | None = None) -> None:
     """An address that is `in_doubt` is looked up when the view is stored."""
-    worker().record(SpooledView(row, is_correction, in_doubt and (in_doubt.site, in_doubt.key)))
+    worker().record(SpooledView(row, is_correction, in_doubt and (in_doubt.site, in_doubt.key), client))
 
 
 def impersonal(

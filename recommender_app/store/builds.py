@@ -11,7 +11,9 @@ from recommender_app.store.model_files import ModelFile
 BUILDS_KEPT = 3
 
 
-def save(model: Model, version: int, views: int, objection: str, missing_links: Sequence[Any]) -> Build:
+def save(
+    model: Model, version: int, views: int, unseen_since: int, objection: str, missing_links: Sequence[Any]
+) -> Build:
     """Store a model without putting it live."""
     blob, ids = Blob.write(pack(model)), model.pages.ids
     return Build.objects.create(
@@ -20,6 +22,7 @@ def save(model: Model, version: int, views: int, objection: str, missing_links: 
         version=version,
         pages=len(ids),
         views=views,
+        unseen_since=unseen_since,
         last_page=ids.item(-1),
         objection=objection,
         missing_links=missing_links,

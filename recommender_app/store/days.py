@@ -10,6 +10,7 @@ from django.utils.timezone import get_default_timezone
 from recommender_app.engine.model import SESSION_GAP
 from recommender_app.engine.rollup import Sums, sum_up
 from recommender_app.models import Day, View, database
+from recommender_app.models.views import DAY, latest_possible
 from recommender_app.store.views import all_views, as_table
 
 ONE_DAY = timedelta(1)
@@ -17,6 +18,7 @@ END_OF_TIME = 2**62
 LINGERING = 2 * 3600 * 1000  # how long a session is followed past the end of its day
 FRESH = 60 * 1000  # how long the roll-up of a day that still gets views is up to date
 USUAL_PERIOD = 30  # days
+MOST_STRAYS = 5  # imported views that lie far ahead of all others
 SCREEN_VIEWS = 60_000  # the most views of one day that a request reads
 
 
@@ -73,5 +75,15 @@ def is_counted_since(first: date) -> bool:
 
 def latest(days: int) -> tuple[date, date]:
     """The first and last of so many days, counting back from the newest view."""
-    last = day_of(newest_view() or int(time.time() * 1000))
+    last = day_of(_newest_in_earnest() or int(time.time() * 1000))
     return last - timedelta(days - 1), last
+
+
+def _newest_in_earnest() -> int | None:
+    """Passes over views from the future, and a few imported ones that would have a period to themselves."""
+    views = all_views().filter(time__lte=latest_possible()).order_by("-time")
+    newest = list(views.values_list("time", "imported")[: 2 * MOST_STRAYS])
+    if len(newest) < 2 * MOST_STRAYS:
+        return newest[0][0] if newest else None
+    limit = newest[MOST_STRAYS][0] + USUAL_PERIOD * DAY
+    return next(moment for moment, imported in newest if moment <= limit or not imported)

@@ -14,6 +14,16 @@ def all_views() -> QuerySet[View]:
     return View.objects.using(database())
 
 
+def counted_views() -> QuerySet[View]:
+    """Those to learn from."""
+    return all_views().filter(set_aside=False)
+
+
+def time_at(views: QuerySet[View], place: int) -> int:
+    """0 if there are too few views."""
+    return next(iter(views.values_list("time", flat=True)[place : place + 1]), 0)
+
+
 def as_table(views: QuerySet[View], row: np.dtype[np.void] = VIEW_ROW) -> Table:
     query = views.values_list(*row.names or ()).query
     with connections[database()].cursor() as cursor:

@@ -1,5 +1,6 @@
 """Who counts as a visitor, and who may be followed."""
 
+import re
 from functools import lru_cache
 
 from crawlerdetect import CrawlerDetect
@@ -8,6 +9,12 @@ from django.http import HttpRequest
 from recommender_app.conf import conf
 
 LONGEST_AGENT = 500
+# Assistants that fetch pages for someone, and that crawlerdetect does not know.
+AI_AGENTS = (
+    r"(?i)\b(?:(?:Perplexity|ChatGPT|Claude|MistralAI|Amzn|Manus|Kimi)-User|Claude-Code|anthropic-ai|cohere-ai"
+    r"|meta-external(?:agent|fetcher)|Google-?Agent|Google-NotebookLM|Gemini-Deep-Research"
+    r"|NovaAct|AmazonBuyForMe|Devin/)"
+)
 REFUSALS = {"", "0", "false", "no", "denied", "deny", "declined", "rejected"}
 PURPOSE_HEADERS = ("HTTP_SEC_PURPOSE", "HTTP_X_SEC_PURPOSE", "HTTP_PURPOSE", "HTTP_X_PURPOSE", "HTTP_X_MOZ")
 SCRIPT_HEADERS = ("HTTP_HX_REQUEST", "HTTP_TURBO_FRAME", "HTTP_X_TURBO_REQUEST_ID")
@@ -19,7 +26,7 @@ def is_bot(agent: str) -> bool:
 
 @lru_cache(4096)
 def _is_bot(agent: str) -> bool:
-    return not agent or bool(CrawlerDetect().is_crawler(agent))
+    return not agent or bool(re.search(AI_AGENTS, agent) or CrawlerDetect().is_crawler(agent))
 
 
 def is_prefetch(request: HttpRequest) -> bool:

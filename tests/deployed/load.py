@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import count
 from threading import Event
 
 import httpx
@@ -10,6 +11,7 @@ import httpx
 from tests.deployed.host import eventually
 
 VISITORS = 3
+VIEWS_PER_SESSION = 400
 
 
 class Load:
@@ -20,8 +22,11 @@ class Load:
         self.last_box = None
 
     def visit(self):
-        visitor = self.host.visitor()
-        while not self.ended.wait(0.02):
+        for number in count():
+            if self.ended.wait(0.02):
+                return
+            if number % VIEWS_PER_SESSION == 0:
+                visitor = self.host.visitor()
             start = time.monotonic()
             try:
                 self.last_box = visitor.open("/h/")

@@ -56,6 +56,28 @@ def test_log_with_a_dash_for_every_agent_is_not_all_bots(catalogue, feed):
     assert "2 are new" in feed(log([Hit(0, agent="-"), Hit(9, agent="-")], logs.traefik_text))
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Perplexity-User",
+        "ChatGPT-User",
+        "Claude-User",
+        "MistralAI-User",
+        "meta-externalfetcher",
+        "meta-externalagent",
+        "Google-Agent",
+        "GoogleAgent-Mariner",
+        "Gemini-Deep-Research",
+        "Manus-User",
+        "Devin",
+    ],
+)
+def test_ai_agent_is_a_bot_in_logs_and_live(name):
+    agent = f"Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; {name}/1.0)"
+    assert is_bot(agent)
+    assert Bots().among(pl.Series([agent, BROWSER])) == [agent]
+
+
 def test_bots_are_those_that_the_middleware_knows():
     names = [re.sub(r"[\\^$]", "", pattern) for pattern in random.Random(1).sample(crawlers.data, 150)]
     agents = [

@@ -1,14 +1,17 @@
 import random
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.core.management import CommandError
 
 from recommender_app import recommend, withdraw
+from recommender_app.jobs.rebuild import gate
 from recommender_app.jobs.rebuild.reading import read_catalogue
 from recommender_app.jobs.rebuild.shards import Plan, tally
-from recommender_app.models import Build, Page, State, Status, View
+from recommender_app.models import Build, Page, State, Status, View, ViewRow
 from recommender_app.models.blobs import Chunk
+from recommender_app.models.views import DAY
+from recommender_app.store import builds, days
 from tests.helpers import run, write_pages, write_sessions
 
 PAGES = [f"/{number}/" for number in range(30)]
@@ -47,6 +50,43 @@ def test_model_that_scores_clearly_worse_is_kept_but_not_live(live, tmp_path, co
     assert recommend(["/0/"], 1)[0].url == "/7/"
 
 
+def noise(seed, pages, count=1200):
+    dice = random.Random(seed)
+    return [dice.sample(pages, 3) for _ in range(count)]
+
+
+def views_learned():
+    return builds.load(State.read().live).usage.sessions.sum()
+
+
+def test_on_pure_noise_the_new_model_scores_like_the_live_one(learn, tmp_path, monkeypatch):
+    pages, scores, hits = [f"/{number}/" for number in range(100)], [], gate._hits
+    monkeypatch.setattr(gate, "_hits", lambda *given: scores.append(hits(*given)) or scores[-1])
+    monkeypatch.setattr("recommender_app.jobs.rebuild.holding_out.NEWEST_SHARE", 0.8)  # for a larger sample
+    learn(pages, noise(0, pages, 300))
+    run("recommender_import", write_sessions(tmp_path / "new.csv", noise(1, pages), LATER))
+    run("recommender_rebuild")
+    new, live = scores
+    assert len(new) > 200
+    assert max(new.mean(), live.mean()) < 0.09  # chance gives 0.045
+    assert abs(new.mean() - live.mean()) < 0.05
+
+
+def test_first_model_learns_all_and_a_later_one_all_but_a_sample_of_the_newest(learn, tmp_path):
+    learn(PAGES, noise(0, PAGES, 700))
+    assert views_learned() == 2100
+    run("recommender_rebuild")
+    assert views_learned() == 2100
+    run("recommender_import", write_sessions(tmp_path / "new.csv", [["/0/", "/9/"]] * 400, LATER))
+    run("recommender_rebuild")
+    assert 0.96 * 2900 < views_learned() < 2900
+    assert recommend(["/0/"], 1)[0].url == "/9/"
+    newest = write_sessions(tmp_path / "newest.csv", [["/1/", "/2/"]] * 500, LATER + timedelta(2))
+    run("recommender_import", newest)
+    run("recommender_rebuild")
+    assert builds.load(State.read().live).usage.sessions[9] == View.objects.filter(page__path="/9/").count()
+
+
 def test_excluded_pages_do_not_stay_live_for_the_sake_of_a_score(live, configure):
     configure(EXCLUDE=[r"^/\d\d/"])
     assert "is live: 10 pages" in run("recommender_rebuild")
@@ -73,6 +113,29 @@ def test_page_that_came_after_the_first_model_is_a_newcomer(live, tmp_path):
 def test_view_with_a_wrong_date_does_not_stretch_the_span(live):
     View.objects.filter(key=View.objects.earliest("time").key).update(time=0)
     assert Plan.make().oldest >= View.objects.exclude(time=0).earliest("time").time
+
+
+@pytest.mark.parametrize("days_ahead", [100, 365, 36_500])
+def test_view_that_is_dated_far_ahead_changes_no_period(live, days_ahead):
+    before, shown = Plan.make(), days.latest(30)
+    View.insert([ViewRow(1, 1, before.newest + days_ahead * DAY, Page.objects.first().pk, imported=True)])
+    assert (Plan.make().period, days.latest(30)) == (before.period, shown)
+
+
+def test_live_view_moves_the_overview_on_unless_it_is_from_the_future(live):
+    now, page = int(datetime.now(UTC).timestamp() * 1000), Page.objects.first().pk
+    View.insert([ViewRow(1, 1, now, page), ViewRow(2, 2, now + 365 * DAY, page)])
+    assert days.latest(30)[1] == days.day_of(now)
+    assert Plan.make().newest == now
+
+
+def test_recent_traffic_still_counts_for_more_beside_a_view_a_year_ahead(learn, tmp_path):
+    start = datetime(2024, 1, 1, tzinfo=UTC)
+    for day, sessions in {0: [["/0/", "/10/"]] * 70, 60: [["/0/", "/22/"]] * 50, 425: [["/5/"]]}.items():
+        run("recommender_import", "--pages", write_pages(tmp_path / "pages.jsonl", PAGES))
+        run("recommender_import", write_sessions(tmp_path / "more.csv", sessions, start + timedelta(day)))
+    run("recommender_rebuild")
+    assert recommend(["/0/"], 1)[0].url == "/22/"
 
 
 def test_shown_tips_are_counted_by_page(live):

@@ -6,7 +6,7 @@ import re
 import polars as pl
 from crawlerdetect.providers import crawlers, exclusions
 
-from recommender_app.tracking.visitors import LONGEST_AGENT
+from recommender_app.tracking.visitors import AI_AGENTS, LONGEST_AGENT
 
 LOOKS_AROUND = re.compile(r"\(\?<?[=!]")  # which Polars cannot do
 HARMLESS = "(?i)" + "|".join(exclusions.data)
@@ -30,8 +30,11 @@ class Bots:
 
 
 def _are_bots(agents: pl.Series) -> list[bool]:
-    rests = agents.str.head(LONGEST_AGENT).str.strip_chars().str.replace_all(HARMLESS, "")
+    agents = agents.str.head(LONGEST_AGENT).str.strip_chars()
+    rests = agents.str.replace_all(HARMLESS, "")
     return [
         is_plain or any(pattern.search(rest) for pattern in OTHERS)
-        for rest, is_plain in zip(rests, rests.str.contains(PLAIN), strict=True)
+        for rest, is_plain in zip(
+            rests, rests.str.contains(PLAIN) | agents.str.contains(AI_AGENTS), strict=True
+        )
     ]

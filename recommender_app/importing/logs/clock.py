@@ -3,7 +3,8 @@
 import polars as pl
 from django.utils.timezone import get_default_timezone_name
 
-from recommender_app.importing.times import EARLIEST, latest_possible
+from recommender_app.importing.times import EARLIEST
+from recommender_app.models.views import latest_possible
 
 # Those without an offset are W3C's and Caddy's, which are in UTC.
 PATTERNS = (

@@ -25,14 +25,14 @@ class Start(NamedTuple):
     plan: Plan
 
     @classmethod
-    def read(cls) -> "Start":
+    def read(cls, holds_out: bool = True) -> "Start":
         adopt_unnamed_site()
         version, catalogue = State.read().version, read_catalogue()
         if catalogue is None:
             raise JobError(
                 "The catalogue is empty. Run recommender_crawl first, or import pages with --pages."
             )
-        return cls(version, catalogue, Plan.make())
+        return cls(version, catalogue, Plan.make(holds_out=holds_out))
 
 
 def rebuild(progress: Progress = silent, force: bool = False) -> str:
@@ -46,10 +46,15 @@ def complete(
     """Counts those shards that no other process has `counted`."""
     total = sum_of_shards(start.plan, start.catalogue.pages.index_by_id, progress, counted)
     model = learn(start, total, _wanted(State.read()), progress)
-    objection = "" if force else objection_to(model, total.recent)
+    objection = "" if force else objection_to(model, start.plan)
     progress("Storing the model", 0, None)
     build = builds.save(
-        model, start.version, start.plan.views, objection, missing_links(total.recent, model.pages)
+        model,
+        start.version,
+        start.plan.views,
+        start.plan.unseen_since,
+        objection,
+        missing_links(total.recent, model.pages),
     )
     progress("Going live", 0, None)
     if not objection:

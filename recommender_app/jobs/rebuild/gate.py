@@ -8,18 +8,22 @@ from recommender_app.catalogue.addresses import is_excluded
 from recommender_app.conf import conf
 from recommender_app.engine.data.sessions import Moment, Sessions, moments
 from recommender_app.engine.evaluation.replay import is_hit
+from recommender_app.engine.impressions import STEP_ROW
 from recommender_app.engine.model import NOWHERE, Model
 from recommender_app.engine.strategies import Rules
+from recommender_app.jobs.rebuild.holding_out import is_held_out
+from recommender_app.jobs.rebuild.shards import Plan
 from recommender_app.models import State
 from recommender_app.store import builds
 from recommender_app.store.strategies import default_of, strategy_named
+from recommender_app.store.views import as_sessions, as_table, counted_views
 
 MOMENTS = 1500
 TOLERATED_LOSS = 0.2  # of the live model's hits
 STANDARD_ERRORS = 3
 
 
-def objection_to(new: Model, recent: Sessions) -> str:
+def objection_to(new: Model, plan: Plan) -> str:
     """Why the model should not go live. Empty if it may."""
     live = _live_model()
     # Whatever its score, a live model must go if it would show a page that is excluded by now.
@@ -27,7 +31,7 @@ def objection_to(new: Model, recent: Sessions) -> str:
         return ""
     if len(new.pages) < len(live.pages) / 2:
         return f"it has {len(new.pages):,} pages, and the live model has {len(live.pages):,}"
-    newest = list(islice(moments(recent.take(np.arange(min(len(recent), MOMENTS))), new.pages), MOMENTS))
+    newest = list(islice(moments(_unseen_sessions(plan, new), new.pages), MOMENTS))
     new_hits, live_hits = _hits(new, newest), _hits(live, [_in_terms_of(live, new, one) for one in newest])
     loss, disagreements = live_hits.sum() - new_hits.sum(), np.count_nonzero(live_hits != new_hits)
     if loss > max(TOLERATED_LOSS * live_hits.sum(), STANDARD_ERRORS * disagreements**0.5):
@@ -42,6 +46,13 @@ def has_excluded_pages(model: Model) -> bool:
     return bool(conf().EXCLUDE) and any(
         is_excluded(model.pages.paths[page]) for page in range(len(model.pages))
     )
+
+
+def _unseen_sessions(plan: Plan, new: Model) -> Sessions:
+    """Those that neither model has learned from, newest first."""
+    views = as_table(counted_views().filter(time__gt=plan.unseen_since, time__lte=plan.newest), STEP_ROW)
+    held_out = views[is_held_out(views, plan.unseen_since)]
+    return Sessions.newest_first([as_sessions(held_out, new.pages.index_by_id)])
 
 
 def _live_model() -> Model | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from django.db.models import QuerySet
@@ -14,8 +14,17 @@ from recommender_app.engine.data.counts import Counts, Period
 from recommender_app.engine.data.sessions import Sessions
 from recommender_app.engine.impressions import STEP_ROW, shown_ids
 from recommender_app.engine.model import NOWHERE
+from recommender_app.jobs.rebuild.holding_out import is_held_out, unseen_since
+from recommender_app.models import View
+from recommender_app.models.views import DAY, latest_possible
 from recommender_app.progress import Progress
-from recommender_app.store.views import all_views, as_sessions, as_table
+from recommender_app.store.views import (
+    all_views,
+    as_sessions,
+    as_table,
+    counted_views,
+    time_at,
+)
 
 SESSION_IDS = 2**63
 VIEWS_PER_SHARD = 500_000
@@ -28,26 +37,33 @@ class Plan(NamedTuple):
     views: int
     shards: int
     oldest: int
+    present: int  # the time of the newest view that does not lie far ahead of the rest
     newest: int
     recent_since: int
+    unseen_since: int
 
     @classmethod
-    def make(cls, until: int | None = None) -> "Plan":
-        times = all_views().order_by("-time").values_list("time", flat=True)
-        views = times.count()
-        times = times if until is None else times.filter(time__lte=until)
-        # Past the oldest hundredth, so that a few views with a wrong date cannot stretch the span.
-        oldest = _time_at(times.reverse(), views // 100)
-        newest, recent_since = _time_at(times, 0), _time_at(times, RECENT_VIEWS)
-        return cls(views, views // VIEWS_PER_SHARD + 1, oldest, newest, recent_since)
+    def make(cls, until: int | None = None, holds_out: bool = False) -> "Plan":
+        views = all_views().count()
+        ordered = (
+            all_views().filter(time__lte=latest_possible() if until is None else until).order_by("-time")
+        )
+        newest, recent_since = time_at(ordered, 0), time_at(ordered, RECENT_VIEWS)
+        since = unseen_since(views, newest) if holds_out else newest
+        return cls(views, views // VIEWS_PER_SHARD + 1, *_span(ordered, views), newest, recent_since, since)
 
     @property
     def period(self) -> Period:
-        return Period(self.oldest, self.newest)
+        return Period(self.oldest, self.present)
 
 
-def _time_at(times: "QuerySet[Any, int]", place: int) -> int:
-    return next(iter(times[place : place + 1]), 0)
+def _span(newest_first: QuerySet[View], views: int) -> Period:
+    """A hundredth of the views at either end may have a wrong date, and cannot stretch it."""
+    strays = (views + 90) // 100
+    oldest = time_at(newest_first.reverse(), strays)
+    sure = time_at(newest_first, strays) or time_at(newest_first, 0)
+    limit = sure + max((sure - oldest) // 10, DAY)
+    return Period(oldest, time_at(newest_first.filter(time__lte=limit), 0))
 
 
 @dataclass(frozen=True)
@@ -81,10 +97,9 @@ def tally(plan: Plan, shard: int, index_by_id: Ints) -> Tally:
 def read_shard(plan: Plan, shard: int, index_by_id: Ints) -> tuple[Sessions, Ints]:
     """The shard's sessions, and how often they showed each page as a tip."""
     first, last = SESSION_IDS * shard // plan.shards, SESSION_IDS * (shard + 1) // plan.shards - 1
-    views = as_table(all_views().filter(session__range=(first, last)), STEP_ROW)
-    views = views[
-        views["time"] <= plan.newest
-    ]  # in the query, this would tempt the database to the wrong index
+    views = as_table(counted_views().filter(session__range=(first, last)), STEP_ROW)
+    # In the query, this would tempt the database to the wrong index.
+    views = views[(views["time"] <= plan.newest) & ~is_held_out(views, plan.unseen_since)]
     shown = index_by_id.take(shown_ids(views), mode="clip")
     return as_sessions(views, index_by_id), np.bincount(
         shown[shown != NOWHERE], minlength=index_by_id.max() + 1
