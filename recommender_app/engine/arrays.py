@@ -1,6 +1,6 @@
 """Array types, and two containers that can live in a read-only memory map."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -39,6 +39,12 @@ class Strings:
     def __getitem__(self, index: int) -> str:
         starts, utf8 = self._views
         return str(utf8[starts[index] : starts[index + 1]], "utf-8")
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))
 
     @cached_property
     def _views(self) -> tuple[memoryview, memoryview]:

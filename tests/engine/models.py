@@ -24,7 +24,9 @@ def sessions_of(lists, clicked=(), days=0):
     return Sessions.cut(ids, times, pages, by_tip)
 
 
-def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None, newcomers=(), shown=None):
+def model_of(
+    size, sessions=(), links=None, menus=None, texts=None, groups=None, newcomers=(), shown=None, cards=None
+):
     def targets(by_page):
         return [np.array((by_page or {}).get(page, []), np.int32) for page in range(size)]
 
@@ -32,7 +34,7 @@ def model_of(size, sessions=(), links=None, menus=None, texts=None, groups=None,
     groups = np.array(groups or [0] * size, np.int32)
     pages = Pages.of(
         ids,
-        [Card(f"/{page}/", f"/{page}/") for page in ids],
+        cards or [Card(f"/{page}/", f"/{page}/") for page in ids],
         list(map(str, groups)),
         link_rows(targets(links), targets(menus), groups),
         np.append(ids, np.int32(-1)),

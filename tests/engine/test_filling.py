@@ -18,7 +18,9 @@ SIZE, TOPICS = 600, 5
 @cache
 def wide_site():
     """Each page has far more neighbours on its topic than any list of candidates holds."""
-    texts = [f"topic{page % TOPICS} " * 3 + f"batch{page // 100} page{page}" for page in range(SIZE)]
+    texts = [
+        f"t{page % TOPICS} " * 3 + f"b{page // 100} {page}x " + "more" * (page > 500) for page in range(SIZE)
+    ]
     return all_finished(model_of(SIZE, [[0, 5, 10, 15]] * 9 + [[591]] * 20, texts=texts))
 
 

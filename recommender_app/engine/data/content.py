@@ -10,8 +10,10 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from recommender_app.engine.arrays import Bools, Floats, Ints
-from recommender_app.engine.data.matrices import divided, only, to_matrix
-from recommender_app.engine.data.similarity import Texts, similar_pages
+from recommender_app.engine.data.affinity import Clues
+from recommender_app.engine.data.links import links_of
+from recommender_app.engine.data.matrices import divided
+from recommender_app.engine.data.similarity import Texts
 from recommender_app.engine.data.text import WordIndex
 from recommender_app.engine.model import VECTOR_LENGTH, Pages
 
@@ -23,21 +25,29 @@ COSINE_SCALE = 31 / 16  # gives the product about the range of a logarithm of a 
 class Content:
     groups: Ints
     unfit: Bools
+    dates: Ints
     links: csr_array  # without site-wide menus, which say nothing about a page
     menus: csr_array
     similar: csr_array
+    affinity: csr_array  # the chance that an editor would pick each other page
     vectors: Floats
     words: WordIndex
 
     @classmethod
     def of(cls, pages: Pages, texts: Iterable[str]) -> Self:
-        from_menu = pages.links.values
-        every_link = to_matrix(pages.links)
-        every_link.data = np.ones(every_link.nnz, np.float32)
-        links, menus, words = only(every_link, ~from_menu), only(every_link, from_menu), Texts.of(texts)
-        by_word = words.by_word(pages.unfit)
-        similar, vectors = similar_pages(words.vectors, by_word, pages.groups), _vectors(links, words.vectors)
-        return cls(pages.groups, pages.unfit, links, menus, similar, vectors, words.index(by_word))
+        found = Texts.of(texts, pages.titles)
+        clues = Clues(pages, found)
+        return cls(
+            pages.groups,
+            pages.unfit,
+            pages.details.dates,
+            clues.links,
+            links_of(pages, from_menu=True),
+            clues.similar,
+            clues.affinity(),
+            _vectors(clues.links, found.words),
+            found.index(pages.unfit),
+        )
 
     def small_vectors(self) -> Ints:
         """Without the constant column, and in a byte for each part."""

@@ -1,9 +1,18 @@
 """The static links between pages, and which of them belong to site-wide menus."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender_app.engine.arrays import Ints, Rows
-from recommender_app.engine.data.matrices import from_lists, row_numbers, to_rows
+from recommender_app.engine.data.matrices import (
+    from_lists,
+    only,
+    row_numbers,
+    to_matrix,
+    to_rows,
+    with_values,
+)
+from recommender_app.engine.model import Pages
 
 # Where a page's markup does not say what its menus are, a link counts as one if nearly all pages have it.
 UNMARKED_MENU_SHARE = 0.8
@@ -21,3 +30,9 @@ def link_rows(content: list[Ints], menus: list[Ints], groups: Ints) -> Rows:
     everywhere = (share >= UNMARKED_MENU_SHARE) & (linked_from >= UNMARKED_MENU_PAGES)
     has_no_menu = np.array([len(menu) == 0 for menu in menus])
     return Rows(links.starts, targets, marked | (has_no_menu[sources] & everywhere[targets]))
+
+
+def links_of(pages: Pages, from_menu: bool) -> csr_array:
+    """A one for each link of this kind."""
+    links = only(to_matrix(pages.links), pages.links.values == from_menu)
+    return with_values(links, np.ones(links.nnz))

@@ -1,13 +1,16 @@
 """Small operations on SciPy's sparse matrices."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array, hstack, vstack
 
 from recommender_app.engine.arrays import Bools, Floats, Ints, Rows, starts_of
+
+BLOCK = 1000  # rows of a product at a time, which bounds its memory
 
 
 def to_rows(matrix: csr_array, dtype: DTypeLike) -> Rows:
@@ -45,17 +48,25 @@ def without_diagonal(matrix: csr_array) -> csr_array:
     return only(matrix, matrix.indices != row_numbers(matrix.indptr))
 
 
+def blocks(rows: Ints) -> Iterator[Ints]:
+    return (rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK))
+
+
 def largest_per_row(matrix: csr_array, count: int) -> csr_array:
+    return only(matrix, is_among_largest(matrix, count))
+
+
+def is_among_largest(matrix: csr_array, count: int) -> Bools:
     keep = np.ones(matrix.nnz, bool)
     for start, end in pairwise(matrix.indptr.tolist()):
         if end - start > count:
             keep[start + matrix.data[start:end].argpartition(-count)[:-count]] = False
-    return only(matrix, keep)
+    return keep
 
 
 def divided(matrix: csr_array, by_row: Floats) -> csr_array:
-    data = matrix.data.astype(np.float32) / np.repeat(by_row.astype(np.float32), np.diff(matrix.indptr))
-    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+    divisors = np.repeat(by_row.astype(np.float32), np.diff(matrix.indptr))
+    return with_values(matrix, matrix.data.astype(np.float32) / divisors)
 
 
 def shares(matrix: csr_array, smoothing: float = 1e-9) -> csr_array:
@@ -91,3 +102,15 @@ def from_lists(lists: list[Ints], width: int) -> csr_array:
     columns = np.concatenate(lists)
     rows = row_numbers(starts_of([len(row) for row in lists]))
     return summed(rows, columns, np.ones(len(columns), np.float32), (len(lists), width)).sign()
+
+
+def added(matrices: list[csr_array]) -> csr_array:
+    """One product adds all rows up, which is much faster than adding the matrices in turn."""
+    adder = hstack([eye_array(matrices[0].shape[0], dtype=np.float32)] * len(matrices), format="csr")
+    return adder @ vstack(matrices, format="csr")
+
+
+def with_values(matrix: csr_array, values: NDArray[Any]) -> csr_array:
+    """Its entries get these values. The columns are copied, since SciPy may sort them in place."""
+    parts = values.astype(np.float32, copy=False), matrix.indices.copy(), matrix.indptr
+    return csr_array(parts, shape=matrix.shape)

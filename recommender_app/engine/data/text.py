@@ -1,8 +1,10 @@
 """The words of a text, and the index that finds pages by them. Web workers use it, so it has no SciPy."""
 
 import re
-from collections import Counter
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 from zlib import crc32
 
@@ -10,14 +12,39 @@ import numpy as np
 
 from recommender_app.engine.arrays import Bools, Floats, Ints, Rows
 
-WORD = re.compile(r"[^\W_]{2,}")
+INVISIBLE = re.compile("[\u00ad\u200c\u200d]")  # a soft hyphen and the joiners stand inside words
+# Without spaces, words are runs of this many letters. Korean has spaces, but glues particles to its words.
+WITHOUT_SPACES = {
+    re.compile("[\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af]+"): 2,
+    re.compile("[\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u1a20-\u1a7f\u1b00-\u1b4f\ua980-\ua9cf]+"): 3,
+}
 WORD_NUMBERS = 2**20  # words that share a number count as one, which bounds the index
 WORDS_PER_PAGE = 100  # comparing every pair of pages by every word is quadratic
 
 
 def words_of(text: str) -> list[str]:
     """The only place where text is cut up. After a change here, raise `storage.FORMAT`."""
-    return WORD.findall(text.lower())
+    text = text.replace("_", " ")
+    if not text.isascii():
+        text = INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+        for script, length in WITHOUT_SPACES.items():
+            text = script.sub(partial(_cut_up, length), text)
+    return _word().findall(text.casefold())
+
+
+def runs_in(text: str, length: int) -> list[str]:
+    return [text[start : start + length] for start in range(max(len(text) - length, 0) + 1)]
+
+
+def _cut_up(length: int, found: re.Match[str]) -> str:
+    return f" {' '.join(runs_in(found[0], length))} "
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    """Many scripts write vowels as combining marks, which are no letters to `re`."""
+    marks = "".join(filter(lambda one: unicodedata.category(one)[0] == "M", map(chr, range(0x300, 0x10000))))
+    return re.compile(rf"[\w{marks}]{{2,}}")
 
 
 class Words(NamedTuple):
@@ -25,12 +52,19 @@ class Words(NamedTuple):
     weights: Floats
 
 
-def counted(text: str) -> Words:
+def numbers_of(words: Collection[str]) -> Ints:
+    hashes = np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
+    return np.asarray(hashes % WORD_NUMBERS, np.int32)
+
+
+def damped(uses: Floats) -> Floats:
     """Each further use of a word adds less to its weight."""
-    counts = Counter(words_of(text))
-    numbers = np.fromiter(map(crc32, map(str.encode, counts)), np.uint32, len(counts)) % WORD_NUMBERS
-    numbers, places = np.unique(numbers.astype(np.int32), return_inverse=True)
-    return Words(numbers, 1 + np.log(np.bincount(places, list(counts.values())), dtype=np.float32))
+    return np.asarray(1 + np.log(uses, dtype=np.float32))
+
+
+def counted(text: str) -> Words:
+    numbers, uses = np.unique(numbers_of(words_of(text)), return_counts=True)
+    return Words(numbers, damped(uses))
 
 
 def rarity(pages_with_word: Ints, pages: int) -> Floats:

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from recommender_app.engine.arrays import Floats, Ints
-from recommender_app.engine.data.similarity import Texts
+from recommender_app.engine.data.similarity import telling_words
 
 DIMENSIONS = 50
 BLOCK = 20_000
@@ -25,7 +25,7 @@ class Classes:
 
     @classmethod
     def of(cls, sections: Sequence[str], texts: Iterable[str]) -> Self:
-        words = Texts.of(texts).vectors
+        words = telling_words(texts)
         names, numbers = np.unique(np.array(sections, object), return_inverse=True)
         if np.count_nonzero(names != "") > 1:
             return cls("sections", numbers, words)

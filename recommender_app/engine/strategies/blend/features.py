@@ -51,8 +51,10 @@ PAIR: dict[str, Pair] = {
     "leads_here": Pair(lambda r, pages: r.per_view_of_other(r.any_earlier, pages), 100, from_earlier=True),
     "after_next": Pair(lambda r, pages: r.next[pages] @ r.later, proposes=0.5, from_earlier=True),
     "similar": Pair(lambda r, pages: r.content.similar[pages], 20, proposes=0.02, from_earlier=True),
+    "affinity": Pair(lambda r, pages: r.content.affinity[pages], proposes=0.02),
     "after_sibling": Pair(lambda r, pages: r.previous[pages] @ r.later, proposes=0.2, from_earlier=True),
     "any_later": Pair(lambda r, pages: r.per_view(r.movement.any_later, pages), proposes=0.3),
+    "repeatedly": Pair(lambda r, pages: r.per_view(r.later_repeatedly, pages)),
     "two_hops": Pair(lambda r, pages: r.next[pages] @ r.next, proposes=0.3),
     "three_hops": Pair(lambda r, pages: r.likeliest_two_hops(pages) @ r.next, proposes=0.3),
     "after_similar": Pair(lambda r, pages: r.similar_shares[pages] @ r.later, proposes=0.3),
@@ -77,6 +79,8 @@ PAGE: dict[str, Callable[[Rates], Floats | Ints]] = {
     "trend": lambda r: 10 * (r.found_lately + 1) / (r.found + 1),
     "ends": lambda r: 100 * r.share_of_views(r.movement.ends),
     "begins": lambda r: 100 * r.share_of_views(r.movement.begins),
+    "is_recent": lambda r: 100 / (1 + r.ages / 7),
+    "age": lambda r: np.nan_to_num(r.ages / 7, posinf=0),
     "links_in": lambda r: np.diff(r.links_here.indptr),
     "links_out": lambda r: np.diff(r.content.links.indptr),
 }
@@ -103,13 +107,23 @@ TRAIL: dict[str, Callable[[Step], Any]] = {
     "is_landing": lambda step: len(step.trail) == 1,
 }
 
-# For a site without traffic. What is learned is added to these, the more so the more examples there are.
-BUILT_IN_WEIGHTS = {
+# The ranker starts from a mix of these two, and what it learns is added. With few views the first counts
+# most, so that one visitor's path cannot overrule the text.
+WEIGHTS_WITHOUT_VIEWS = {
+    "current.affinity": 1.0,
+    "current.repeatedly": 1.3,
+    "current.linked_from_next": 0.02,
+    "trail.closeness": 0.25,
+    "trail.like_current": 0.05,
+    "trail.like_previous": 0.2,
+}
+WEIGHTS_WITH_VIEWS = {
     "current.later": 0.5,
     "current.overall": 0.4,
-    "current.similar": 0.6,
+    "current.affinity": 0.2,
+    "current.similar": 0.3,
     "current.linked_from_next": 0.2,
-    "current.links_here": 0.2,
+    "current.links_here": 0.1,
     "with_previous.rate": 0.2,
     "trail.closeness": 0.25,
     "trail.like_current": 0.5,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recommender_app.engine.arrays import Floats
 from recommender_app.engine.data.site import SiteData
 from recommender_app.engine.model import Pages
 from recommender_app.engine.strategies.base import Rules
@@ -14,14 +15,20 @@ from recommender_app.engine.strategies.blend.table_building import evidence_tabl
 from recommender_app.engine.strategies.blend.tables import Columns, Lists
 
 LANDING_TIPS = 4
+VIEWS_FOR_HALF_TRUST = 1000
 
 
 def fit_ranking(site: SiteData) -> Ranking:
-    ranker = train(examples(site), Columns.defined().vector(features.BUILT_IN_WEIGHTS))
+    ranker = train(examples(site), _built_in_weights(int(site.counts.movement.views.sum())))
     site.checkpoint()
     rates = Rates(site.counts.movement, site.content)
     tables = evidence_tables(rates, site.recent, np.arange(len(site.pages)))
     return Ranking(tables, ranker, overlap_lists(rates))
+
+
+def _built_in_weights(views: int) -> Floats:
+    vector, trust = Columns.defined().vector, views / (views + VIEWS_FOR_HALF_TRUST)
+    return (1 - trust) * vector(features.WEIGHTS_WITHOUT_VIEWS) + trust * vector(features.WEIGHTS_WITH_VIEWS)
 
 
 def landing_boxes(ranking: Ranking, pages: Pages) -> Lists:

@@ -4,9 +4,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender_app.engine.arrays import Floats, Ints
+from recommender_app.engine.cards import NO_DATE
 from recommender_app.engine.data.content import Content
-from recommender_app.engine.data.counts import Movement
-from recommender_app.engine.data.matrices import divided, from_lists, largest_per_row, shares
+from recommender_app.engine.data.counts import NEWEST_WEIGHT, Movement
+from recommender_app.engine.data.matrices import (
+    divided,
+    from_lists,
+    largest_per_row,
+    only,
+    shares,
+    with_values,
+)
 from recommender_app.engine.data.sessions import NEAREST_WEIGHT
 
 SMOOTHING = 10  # in views: a page with few of them makes weak claims
@@ -14,6 +22,7 @@ SMOOTHING = 10  # in views: a page with few of them makes weak claims
 FURTHER_SMOOTHING = 50
 VIEWS_FOR_HALF_OF_IT = 5000
 POPULAR_CANDIDATES = 64
+CHANCE_VISITORS = 1.5  # so many may go from any page to any other
 
 
 class Rates:
@@ -32,8 +41,12 @@ class Rates:
         self.found = movement.found / self.unit  # views that did not come from our box
         self.found_lately = movement.lately * (self.found.sum() / max(movement.lately.sum(), 1))
         self.popularity = (self.found + 0.3) / (self.found + 0.3).sum()
+        # In days before the newest page. A page without a date is infinitely old.
+        self.ages = np.where(content.dates == NO_DATE, np.inf, content.dates.max() - content.dates)
         self.later_by_nearness = divided(movement.later, np.full(len(self.found), NEAREST_WEIGHT))
         self.earlier_by_nearness = self.later_by_nearness.T.tocsr()
+        beyond_chance = movement.any_later.data - CHANCE_VISITORS * NEWEST_WEIGHT
+        self.later_repeatedly = only(with_values(movement.any_later, beyond_chance), beyond_chance > 0)
         self.any_earlier = movement.any_later.T.tocsr()
 
         # Until views say otherwise, a reader follows a link, and more likely one to a popular page.

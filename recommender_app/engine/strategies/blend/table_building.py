@@ -1,15 +1,23 @@
 """Works out the features, and keeps them for the pages that may become candidates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, eye_array, hstack, vstack
+from scipy.sparse import csr_array
 
 from recommender_app.engine.arrays import Floats, Ints
 from recommender_app.engine.data.content import Content
-from recommender_app.engine.data.matrices import only, row_numbers, strongest, summed, values_at
+from recommender_app.engine.data.matrices import (
+    added,
+    blocks,
+    only,
+    row_numbers,
+    strongest,
+    summed,
+    values_at,
+)
 from recommender_app.engine.data.sessions import NEAREST_WEIGHT, Sessions
 from recommender_app.engine.strategies.blend import features
 from recommender_app.engine.strategies.blend.rates import Rates
@@ -21,7 +29,6 @@ CLOSEST_WIDTH = 16
 CONTEXT_WIDTH = 16
 OVERLAP_WIDTH = 15
 MOST_CONTEXTS = 200_000
-BLOCK = 1000  # pages at a time
 SPREAD = 0.8  # how much of a tip's shared readership another page loses
 STORED = np.float16  # three digits are plenty for a logarithm, and the lists are most of a model's size
 
@@ -35,7 +42,7 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Tables:
     )
     close = Lists(np.zeros((size, CLOSE_WIDTH), np.int32), np.zeros((size, CLOSE_WIDTH), np.float32))
     closest = np.zeros((size, CLOSEST_WIDTH), np.int32)
-    for block in _blocks(pages):
+    for block in blocks(pages):
         by_name = {name: pair.rate(rates, block) for name, pair in features.PAIR.items()}
         overall = _possible_tips(_overall(by_name, rates, block), block, rates.content)
         ahead.pages[block] = _listed(_unlinked(overall, block, rates.content), LIST_WIDTH, block)
@@ -55,7 +62,7 @@ def evidence_tables(rates: Rates, recent: Sessions, pages: Ints) -> Tables:
 def overlap_lists(rates: Rates) -> Lists:
     """What showing each page takes off the interest in others."""
     parts = []
-    for block in _blocks(np.arange(len(rates.weight))):
+    for block in blocks(np.arange(len(rates.weight))):
         both, share = rates.overlap(block)
         # The pages that lose most and are likeliest to be candidates.
         pages = _listed(both.multiply(share), OVERLAP_WIDTH, block)
@@ -83,18 +90,12 @@ def _overall(by_name: dict[str, csr_array], rates: Rates, pages: Ints) -> csr_ar
         by_name[name] * np.float32(pair.proposes) for name, pair in features.PAIR.items() if pair.proposes
     ]
     parts.append(rates.popular[rates.content.groups[pages]])
-    # One product adds all rows up, which is much faster than adding the matrices in turn.
-    adder = hstack([eye_array(len(pages), dtype=np.float32)] * len(parts), format="csr")
-    return adder @ vstack(parts, format="csr")
+    return added(parts)
 
 
 def _logarithms(columns: Iterable[NDArray[Any]]) -> Floats:
     """The columns side by side, along a last axis."""
     return np.log1p(np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float32))
-
-
-def _blocks(pages: Ints) -> Iterator[Ints]:
-    return (pages[start : start + BLOCK] for start in range(0, len(pages), BLOCK))
 
 
 def _possible_tips(matrix: csr_array, pages: Ints, content: Content) -> csr_array:
