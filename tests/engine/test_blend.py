@@ -196,7 +196,8 @@ def test_good_new_page_is_found_and_tips_do_not_collapse_in_twenty_rebuilds(seed
     assert np.mean([Simulation.GOOD in box for box in on_topic]) > 0.4
     assert np.mean([Simulation.POOR in box for box in on_topic]) < 0.1
     early, late = (
-        Counter(tip for _, box in boxes for tip in box if tip < SIZE) for boxes in (rounds[1], rounds[-1])
+        Counter(tip for boxes in three for _, box in boxes for tip in box if tip < SIZE)
+        for three in (rounds[1:4], rounds[-3:])
     )
     assert len(late) >= 0.9 * len(early)
     assert share_of_top_three(late) <= 1.25 * share_of_top_three(early)
