@@ -58,6 +58,11 @@ def test_page_that_the_text_names_goes_first():
     assert tips(model_of(SIZE, texts=texts, cards=cards), [0], 1) == [3]
 
 
+def test_picture_decides_between_equally_similar_pages():
+    cards = [Card(f"/{page}/", f"/{page}/", image="/photo.jpg" * (page == 3)) for page in range(SIZE)]
+    assert tips(model_of(SIZE, texts=TEXTS, cards=cards), [0], 1) == [3]
+
+
 @pytest.mark.parametrize("other_views", [0, 30, 200])
 def test_one_visitors_path_does_not_overrule_the_text(other_views):
     others = [[page] for page in random.Random(0).choices(range(5, SIZE), k=other_views)]

@@ -47,6 +47,8 @@ WEIGHTS = {
     "length": 0.55,
     "bland": -4.0,
 }
+# Not fitted, since manuals have no pictures. Of two pages that are about as close, one makes the better card.
+PICTURE_WEIGHT = 1.0
 
 
 class Clues:
@@ -78,6 +80,10 @@ class Clues:
             "length": np.log1p(texts.lengths),
             "bland": closest.sum(axis=1) / CLOSEST,  # or a page that is close to many is everyone's tip
         }
+        has_picture = np.diff(pages.details.images.starts) > 0
+        self.own_scores = PICTURE_WEIGHT * has_picture
+        for name, values in self.of_pages.items():
+            self.own_scores += WEIGHTS[name] * values
 
     def affinity(self) -> csr_array:
         """For each page its best candidates, with chances that add up to one."""
@@ -93,8 +99,7 @@ class Clues:
         page, other = block[row_numbers(scores.indptr)], scores.indices
         is_possible = (page != other) & (groups[page] == groups[other]) & ~unfit[other]
         scores = largest_per_row(only(scores, is_possible), 2 * NEIGHBOURS)
-        for name, values in self.of_pages.items():
-            scores.data += WEIGHTS[name] * values[scores.indices]
+        scores.data += self.own_scores[scores.indices]
         return largest_per_row(scores, NEIGHBOURS)
 
 

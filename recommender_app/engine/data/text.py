@@ -57,7 +57,7 @@ def numbers_of(words: Collection[str]) -> Ints:
     return np.asarray(hashes % WORD_NUMBERS, np.int32)
 
 
-def damped(uses: Floats) -> Floats:
+def damped(uses: Floats | Ints) -> Floats:
     """Each further use of a word adds less to its weight."""
     return np.asarray(1 + np.log(uses, dtype=np.float32))
 
