@@ -11,7 +11,6 @@ from recommender_app.catalogue.patterns import matching
 from recommender_app.engine.arrays import Bools
 from recommender_app.engine.model import Pages
 from recommender_app.engine.strategies import Rules
-from recommender_app.jobs.rebuild.reading import read_catalogue
 from recommender_app.models import Page, State, Status, database
 from recommender_app.store.rules import StoredRules
 
@@ -22,7 +21,12 @@ MOST_TRIED = 2000
 def box_warnings() -> Iterator[str]:
     public = Page.objects.using(database()).filter(status=Status.PUBLIC, withdrawn=False)
     titles = public.filter(Q(may_be_tip=True) | Q(may_be_tip=None, unfit="")).values("title").distinct()
-    if titles[:PLENTY].count() == PLENTY or not (catalogue := read_catalogue()):
+    if titles[:PLENTY].count() == PLENTY:
+        return
+    # Imported here, since it brings in SciPy and scikit-learn, which a large site's crawl can do without.
+    from recommender_app.jobs.rebuild.reading import read_catalogue
+
+    if not (catalogue := read_catalogue()):
         return
     pages = catalogue.pages
     rules = StoredRules.read(State.read().version).applied_to(pages, lambda one: matching(one, pages.paths))
