@@ -6,9 +6,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from recommender_app.models import Day, Experiment, Page, Push, State, View, ViewRow
+from recommender_app.models import Day, Experiment, Page, Push, View, ViewRow
 from recommender_app.reports.experiments import Report
-from recommender_app.reports.health import Health
+from recommender_app.reports.overview import Overview
 from recommender_app.reports.pages import PageFacts
 from recommender_app.reports.pushes import result_of
 from recommender_app.reports.traffic import Traffic
@@ -34,7 +34,7 @@ def test_reports_make_no_write_query(uncounted):
         assert Report.of(uncounted["experiment"]).table_4()
         assert not result_of(uncounted["push"]).is_complete
         assert PageFacts().of(uncounted["page"]).views == 0
-        assert Health(State.read()).signs()
+        assert Overview(30).health.steps and Overview(30).figures()
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
 
 

@@ -13,7 +13,7 @@ from recommender_app.admin.strategies import offered_names
 from recommender_app.engine.model import MOST_TIPS
 from recommender_app.jobs.rebuild.gate import has_excluded_pages
 from recommender_app.jobs.runner.launch import launch, uses_celery
-from recommender_app.models import Build, Harm, Hold, Job, State
+from recommender_app.models import Build, Harm, Hold, Job, State, publish_change
 from recommender_app.reports.health import held_crawls
 from recommender_app.store import builds
 from recommender_app.store.strategies import in_use
@@ -73,6 +73,7 @@ class JobAdmin(Screen):
         return [
             self.route("start/", self.start, "add_job"),
             self.route("put-live/<int:build_id>/", self.put_live, "change_overview"),
+            self.route("release/", self.release, "change_overview"),
             self.route("accept/<int:hold_id>/", self.accept, "change_page"),
             *super().get_urls(),
         ]
@@ -89,7 +90,7 @@ class JobAdmin(Screen):
             holds=held_crawls(),
             running=Job.under_way(),
             builds=Build.objects.defer("missing_links").order_by("-pk"),
-            live_id=State.read().live_id,
+            state=State.read(),
             uses_celery=uses_celery(),
             **{"import_form": ImportForm(), "evaluate_form": EvaluateForm()} | forms,
         )
@@ -108,7 +109,7 @@ class JobAdmin(Screen):
                 return self.screen(request, evaluate_form=test)
             options = test.options()
         self.log_addition(request, launch(kind, options, files), [{"added": {}}])
-        return self.back("overview_changelist" if "from_overview" in request.POST else "")
+        return self._back_from(request)
 
     def accept(self, request: HttpRequest, hold_id: int) -> HttpResponse:
         # A later crawl may have found something else than the editor has read.
@@ -119,16 +120,38 @@ class JobAdmin(Screen):
         else:
             warning = gettext("A later crawl has found something else, so nothing was accepted.")
             self.message_user(request, warning, messages.WARNING)
-        return self.back("overview_changelist" if "from_overview" in request.POST else "")
+        return self._back_from(request)
 
     def put_live(self, request: HttpRequest, build_id: int) -> HttpResponse:
         build = get_object_or_404(Build, pk=build_id)
         if objection := _objection_to(build):
             self.message_user(request, objection, messages.ERROR)
         else:
-            builds.put_live(build)
-            self.log_setting(request, gettext("Model %d is live, until the next rebuild.") % build.pk)
+            is_earlier = Build.objects.filter(pk__gt=build.pk).exists()
+            builds.put_live(build, hold=is_earlier)
+            text = (
+                gettext("Model %d is live until you release it.")
+                if is_earlier
+                else gettext("Model %d is live.")
+            )
+            self.log_setting(request, text % build.pk)
         return self.back()
+
+    def release(self, request: HttpRequest) -> HttpResponse:
+        with publish_change() as state:
+            was_held, state.holds_model = state.holds_model, False
+        newest = builds.newest_sound()
+        if was_held and newest and newest.pk > (state.live_id or 0) and not _objection_to(newest):
+            builds.put_live(newest)
+            self.log_setting(request, gettext("Model %d is live.") % newest.pk)
+        else:
+            self.log_setting(
+                request, gettext("No model is held now. The next rebuild replaces the live one.")
+            )
+        return self._back_from(request)
+
+    def _back_from(self, request: HttpRequest) -> HttpResponse:
+        return self.back("overview_changelist" if "from_overview" in request.POST else "")
 
 
 def _objection_to(build: Build) -> str:

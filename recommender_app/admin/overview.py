@@ -2,7 +2,6 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.urls import NoReverseMatch, URLPattern, reverse
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from recommender_app.admin.base import Screen
@@ -11,12 +10,10 @@ from recommender_app.checks import check_serving, check_settings
 from recommender_app.conf import conf
 from recommender_app.jobs import rollup
 from recommender_app.models import Job, State, publish_change
-from recommender_app.reports.health import Health, held_crawls
-from recommender_app.reports.traffic import Traffic
+from recommender_app.reports.health import held_crawls
+from recommender_app.reports.overview import Overview, period_from
+from recommender_app.store.strategy_words import strategy_words
 from recommender_app.tracking import preview
-
-PERIODS = (7, 30, 90, 365)
-TOTALS = ("sessions", "views", "boxes", "clicks")
 
 
 class OverviewAdmin(Screen):
@@ -29,27 +26,17 @@ class OverviewAdmin(Screen):
         ]
 
     def screen(self, request: HttpRequest) -> HttpResponse:
-        state = State.read()
-        health = Health(state)
-        days = next((days for days in PERIODS if str(days) == request.GET.get("days")), 30)
-        rollup.catch_up_latest(days)
-        traffic = Traffic.latest(days)
+        days = period_from(request.GET.get("days"))
+        rollup.catch_up_latest(2 * days)
+        overview = Overview(days, [*check_settings(), *check_serving()])
+        state = overview.health.state
         return self.show(
             request,
             "overview",
+            overview=overview,
             state=state,
-            health=health,
             holds=held_crawls(),
-            mistakes=[*check_settings(), *check_serving()],
             running=Job.under_way(),
-            periods=PERIODS,
-            days=days,
-            traffic=traffic,
-            totals={name: traffic.total(name) for name in TOTALS},
-            set_aside=traffic.total("set_aside"),
-            refused=traffic.refused(),
-            chart=[day | {"date": date_format(day["date"], "j M")} for day in traffic.daily()],
-            top_tips=traffic.top_tips(),
             audiences=State.Audience.choices,
             setting=conf().STRATEGY,
             strategies=dict.fromkeys([*filter(None, [state.strategy]), *offered_names()]),
@@ -85,10 +72,13 @@ class OverviewAdmin(Screen):
         else:
             with publish_change() as state:
                 state.strategy = name
-            self.log_setting(request, _("The default strategy is now %s.") % (name or conf().STRATEGY))
+            chosen = strategy_words(name or conf().STRATEGY).name
+            self.log_setting(request, _("The default strategy is now %s.") % chosen)
             if state.experiment_id:
                 self.message_user(
-                    request, _("While the experiment runs, visitors get its arms."), messages.WARNING
+                    request,
+                    _("While the experiment runs, visitors get the strategies that it compares."),
+                    messages.WARNING,
                 )
         return self.back()
 

@@ -71,7 +71,7 @@ def list_places(site: AdminSite) -> None:
                 app["models"] = [_entry(place) for place in places_for(request, site)]
         return listed
 
-    site.get_app_list = with_places  # type: ignore[method-assign,assignment]
+    site.get_app_list = with_places  # type: ignore[method-assign]
 
 
 def _entry(place: Place) -> dict[str, Any]:

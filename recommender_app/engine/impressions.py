@@ -21,6 +21,7 @@ VIEW_ROW = np.dtype(
     [
         *STEP_ROW.descr,
         ("arm", "i4"),
+        ("imported", "?"),
         ("boxes", "O"),
         ("unseen", "i8"),
         ("exploring", "i8"),

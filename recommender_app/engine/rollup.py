@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from recommender_app.engine.arrays import Ints
 from recommender_app.engine.data.sessions import session_openers
 from recommender_app.engine.impressions import Table, impressions_of
 
@@ -21,6 +22,10 @@ class Sums(NamedTuple):
     boxes: int
     clicks: int
     set_aside: int
+    imported: int
+    recorded_sessions: int
+    sessions_with_box: int
+    sessions_with_click: int
     by_box: dict[str, BoxSums]
     pages: Table  # of PAGE_ROW
     arms: dict[int, ArmSums]
@@ -37,16 +42,29 @@ def sum_up(views: Table, start: int, end: int) -> Sums:
     # A session that was under way when its experiment began clicks on boxes that are not its arm's.
     takes_part = inside[opener] & (views["arm"] != 0) & (views["arm"] == views["arm"][opener])
     takes_part &= ~views["set_aside"] & ~views["set_aside"][opener]
+    is_late = inside[opener] & ~inside
+    parts = [(opener[inside], impressions), (opener[is_late], impressions_of(views[is_late]))]
+    clicking = _sessions_with("clicked", parts)
+    seeing = np.union1d(_sessions_with("seen", parts), clicking)
     return Sums(
         views=len(own),
         sessions=int(np.count_nonzero(opens & inside)),
         boxes=int(np.count_nonzero(own["shown"])),
         clicks=int(np.count_nonzero(impressions["clicked"])),
         set_aside=int(np.count_nonzero(own["set_aside"])),
+        imported=int(np.count_nonzero(own["imported"])),
+        recorded_sessions=int(np.count_nonzero(opens & inside & ~views["imported"])),
+        sessions_with_box=int(np.count_nonzero(inside[seeing])),
+        sessions_with_click=int(np.count_nonzero(inside[clicking])),
         by_box=_by_box(impressions),
         pages=_by_page(own, impressions),
         arms=_by_arm(views[takes_part]),
     )
+
+
+def _sessions_with(mark: str, parts: list[tuple[Ints, Table]]) -> Ints:
+    """The first views of sessions with such an impression. A part has each view's first, and impressions."""
+    return np.unique(np.concatenate([opener[found["view"][found[mark]]] for opener, found in parts]))
 
 
 def _by_box(impressions: Table) -> dict[str, BoxSums]:

@@ -13,6 +13,10 @@ class Day(models.Model):
     boxes = models.BigIntegerField()
     clicks = models.BigIntegerField()
     set_aside = models.BigIntegerField(default=0)  # of its views
+    imported = models.BigIntegerField(default=0)  # of its views
+    recorded_sessions = models.BigIntegerField(default=0)  # those that were not imported
+    sessions_with_box = models.BigIntegerField(default=0)  # in which one came into view
+    sessions_with_click = models.BigIntegerField(default=0)
     by_box = models.JSONField(default=dict)  # `engine.rollup.BoxSums` by the name of the box
     pages = models.BinaryField()  # an array of `engine.rollup.PAGE_ROW`
     arms = models.JSONField()  # `engine.rollup.ArmSums` by the arm's number

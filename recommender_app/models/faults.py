@@ -16,4 +16,4 @@ class Fault(models.Model):
         default_permissions = ("view", "delete")
 
     def __str__(self) -> str:
-        return self.activity
+        return f"{self._meta.verbose_name} {self.pk}"

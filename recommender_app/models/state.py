@@ -24,6 +24,7 @@ class State(models.Model):
     # A version number returns after a rollback or a restored backup. A stamp does not.
     stamp = models.UUIDField(default=uuid4)
     live = models.ForeignKey(Build, models.PROTECT, null=True, related_name="+")
+    holds_model = models.BooleanField(default=False)  # whether rebuilds leave the live model in place
     last_settled_page = models.BigIntegerField(default=0)  # a higher id came after the first model
     audience = models.CharField(max_length=16, choices=Audience, default=Audience.EVERYONE)
     strategy = models.TextField(blank=True)  # chosen in the admin; it overrules the setting

@@ -47,6 +47,13 @@ class Traffic:
                 days.append(Day(date=day.date, **sums._asdict() | {"pages": sums.pages.tobytes()}))
         return replace(traffic, days=days)
 
+    def before(self) -> "Traffic":
+        """The period of the same length that ends where this one begins, without its figures by page."""
+        last = self.first - calendar.ONE_DAY
+        first = last - (self.last - self.first)
+        days = Day.objects.using(database()).filter(date__range=(first, last)).defer("pages", "arms")
+        return Traffic(first, last, list(days))
+
     @cached_property
     def is_complete(self) -> bool:
         """False if some views are not in the roll-ups yet."""

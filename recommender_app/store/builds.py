@@ -29,10 +29,16 @@ def save(
     )
 
 
-def put_live(build: Build) -> None:
+def put_live(build: Build, hold: bool = False) -> None:
+    """A model that is held stays live through rebuilds."""
     with publish_change() as state:
-        state.live = build
+        state.live, state.holds_model = build, hold
         state.last_settled_page = state.last_settled_page or build.last_page
+
+
+def newest_sound() -> Build | None:
+    """The model that would be live if none were held."""
+    return Build.objects.using(database()).filter(format=FORMAT, objection="").order_by("-pk").first()
 
 
 def remove_old_builds() -> None:

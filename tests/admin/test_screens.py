@@ -46,14 +46,14 @@ def test_overview_shows_views_and_clicks_as_they_arrive(admin_client, sync):
         visitor.open("/b/", referrer="/h/")
         sync()
         page = admin_client.get(OVERVIEW, {"days": 7})
-        assert page.context["totals"] == {
+        assert page.context["overview"].totals == {
             "sessions": number,
             "views": 2 * number,
             "boxes": 2 * number,
             "clicks": number,
         }
     assert "Getting started" not in page.text
-    best = page.context["top_tips"][0]
+    best = page.context["overview"].traffic.top_tips()[0]
     assert (best["page"].path, best["shown"], best["clicks"]) == ("/b/", 2, 2)
     listing = admin_client.get(f"{ADMIN}page/", {"top": "shown"}).context["cl"].result_list
     assert [(page.path, page.facts.shown) for page in listing][:2] == [("/a/", 4), ("/c/", 4)]

@@ -81,7 +81,7 @@ def set_up(week):
     week.press("Rebuild the model")
     week.reads("The model was built")
     eventually(week.box)
-    eventually(lambda: week.has_after_reloading("Views are arriving"))
+    eventually(lambda: week.has_after_reloading("All is well"))
 
 
 def import_past_views(week):

@@ -170,6 +170,6 @@ def test_school_keeps_its_views_in_the_figures_and_costs_the_others_nothing(door
     for _ in range(20):
         door.person().view("/h/")
     door.sync()
-    assert admin_client.get(f"{ADMIN}overview/").context["totals"]["views"] == live().count() == 850
+    assert admin_client.get(f"{ADMIN}overview/").context["overview"].totals["views"] == live().count() == 850
     assert live().filter(set_aside=True).count() == 400
     assert not live().filter(set_aside=True, page=Page.objects.get(path="/h/")).exists()

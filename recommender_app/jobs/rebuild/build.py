@@ -9,6 +9,7 @@ from recommender_app.engine.evaluation.missing_links import missing_links
 from recommender_app.engine.model import Model
 from recommender_app.engine.strategies import Strategy
 from recommender_app.jobs.rebuild.gate import objection_to
+from recommender_app.jobs.rebuild.holding import held_model
 from recommender_app.jobs.rebuild.reading import read_catalogue, read_texts
 from recommender_app.jobs.rebuild.shards import Plan, Tally, sum_of_shards
 from recommender_app.models import State
@@ -57,7 +58,8 @@ def complete(
         missing_links(total.recent, model.pages),
     )
     progress("Going live", 0, None)
-    if not objection:
+    held = None if force else held_model()
+    if not (objection or held):
         builds.put_live(build)
     builds.remove_old_builds()
     if objection:
@@ -65,6 +67,8 @@ def complete(
             f"Model {build.pk} is kept but not live: {objection}. "
             "If that is as it should be, run recommender_rebuild --force."
         )
+    if held:
+        return f"Model {build.pk} is ready. Model {held} is held live until you release it in the admin."
     return f"Model {build.pk} is live: {build.pages:,} pages and {build.views:,} views."
 
 

@@ -104,8 +104,9 @@
   const charts = {
     traffic: ({ dataset }) =>
       byDay([
-        series(dataset.sessions, column("sessions"), "kijk-first"),
+        series(dataset.sessions, data.map((day) => day.sessions - day.imported), "kijk-first"),
         series(dataset.boxes, column("boxes"), "kijk-good"),
+        ...(dataset.imported ? [series(dataset.imported, column("imported"), "kijk-second", { borderDash: [4, 3] })] : []),
       ]),
 
     clicks: ({ dataset }) =>
