@@ -23,51 +23,75 @@ class Example(NamedTuple):
     wanted: Floats  # how much a hit on each is worth
 
 
+class Network(NamedTuple):
+    """The ranker while it learns: it reads standardised evidence, and adds to the built-in weights."""
+
+    first: Floats
+    bias: Floats
+    second: Floats
+    floor: Floats
+    mean: Floats
+    spread: Floats
+    built_in: Floats
+
+    @classmethod
+    def untrained(cls, examples: Sequence[Example], built_in: Floats, dice: np.random.Generator) -> "Network":
+        sample = np.concatenate([example.evidence for example in examples[:: len(examples) // 2000 + 1]])
+        mean = sample.mean(0, dtype=np.float64).astype(np.float32)
+        spread = sample.std(0, dtype=np.float64).astype(np.float32) + LEAST_SPREAD
+        # As in `Ranker`, the last unit is linear.
+        first = np.asarray(dice.normal(0, len(mean) ** -0.5, (len(mean), HIDDEN + 1)), np.float32)
+        first[:, -1] = 0
+        second = np.append(dice.normal(0, 0.05, HIDDEN), 1).astype(np.float32)
+        floor = np.append(np.zeros(HIDDEN), -np.inf).astype(np.float32)
+        return cls(first, np.zeros(HIDDEN + 1, np.float32), second, floor, mean, spread, built_in)
+
+    @property
+    def weights(self) -> list[Floats]:
+        return [self.first, self.bias, self.second]
+
+    def loss_and_gradients(self, batch: Sequence[Example]) -> tuple[float, list[Floats]]:
+        """A gradient for each of the `weights`."""
+        evidence = np.concatenate([example.evidence for example in batch], dtype=np.float32)
+        # Standardising the weights instead of the evidence saves two passes over the batch.
+        scaled = self.first / self.spread[:, None]
+        hidden = evidence @ scaled
+        hidden += self.bias - self.mean @ scaled
+        np.maximum(hidden, self.floor, out=hidden)
+        loss, error = _loss_and_error(hidden @ self.second + evidence @ self.built_in, batch)
+        back = (hidden > self.floor) * error[:, None]
+        total = np.ones(len(back), np.float32) @ back
+        to_first = (evidence.T @ back - np.outer(self.mean, total)) / self.spread[:, None]
+        return loss, [to_first * self.second, total * self.second, error @ hidden]
+
+    def as_ranker(self, trust: float) -> Ranker:
+        """Its interest is the built-in one, and this share of what was learned."""
+        scaled, second = self.first / self.spread[:, None], self.second * trust
+        floor = self.floor - (self.bias - self.mean @ scaled)
+        scaled[:, -1], second[-1] = scaled[:, -1] * second[-1] + self.built_in, 1
+        return Ranker(scaled, floor, second)
+
+
 def train(examples: Sequence[Example], built_in: Floats) -> Ranker:
     """Adam on a softmax over each example's candidates. The same examples give the same network."""
     if not examples:
         return Ranker(built_in[:, None], np.full(1, -np.inf, np.float32), np.ones(1, np.float32))
     dice = np.random.default_rng(0)
-    sample = np.concatenate([example.evidence for example in examples[:: len(examples) // 2000 + 1]])
-    mean = sample.mean(0, dtype=np.float64).astype(np.float32)
-    spread = sample.std(0, dtype=np.float64).astype(np.float32) + LEAST_SPREAD
-    # As in `Ranker`, the last unit is linear.
-    first = np.asarray(dice.normal(0, len(mean) ** -0.5, (len(mean), HIDDEN + 1)), np.float32)
-    first[:, -1] = 0
-    second = np.append(dice.normal(0, 0.05, HIDDEN), 1).astype(np.float32)
-    floor = np.append(np.zeros(HIDDEN), -np.inf).astype(np.float32)
-    bias = np.zeros(HIDDEN + 1, np.float32)
-
+    network = Network.untrained(examples, built_in, dice)
     steps = max(EPOCHS * len(examples) // BATCH, FEWEST_STEPS)
     order = np.concatenate(
         [dice.permutation(len(examples)) for _ in range(steps * BATCH // len(examples) + 1)]
     )
-    adam = Adam([first, bias, second], WEIGHT_DECAY / len(examples))
+    adam = Adam(network.weights, WEIGHT_DECAY / len(examples))
     for step in range(steps):
         batch = [examples[number] for number in order[step * BATCH : (step + 1) * BATCH].tolist()]
-        evidence = np.concatenate([example.evidence for example in batch], dtype=np.float32)
-        # Standardising the weights instead of the evidence saves two passes over the batch.
-        scaled = first / spread[:, None]
-        hidden = evidence @ scaled
-        hidden += bias - mean @ scaled
-        np.maximum(hidden, floor, out=hidden)
-        error = _error(hidden @ second + evidence @ built_in, batch)
-        back = (hidden > floor) * error[:, None]
-        total = np.ones(len(back), np.float32) @ back
-        to_first = (evidence.T @ back - np.outer(mean, total)) / spread[:, None]
-        rate = LEARNING_RATE * min(1, 2 * (1 - step / steps))
-        adam.step([to_first * second, total * second, error @ hidden], rate)
-
-    trust = len(examples) / (len(examples) + EXAMPLES_FOR_HALF_TRUST)
-    scaled = first / spread[:, None]
-    floor -= bias - mean @ scaled
-    second *= trust
-    scaled[:, -1], second[-1] = scaled[:, -1] * second[-1] + built_in, 1
-    return Ranker(scaled, floor, second)
+        _, gradients = network.loss_and_gradients(batch)
+        adam.step(gradients, LEARNING_RATE * min(1, 2 * (1 - step / steps)))
+    return network.as_ranker(len(examples) / (len(examples) + EXAMPLES_FOR_HALF_TRUST))
 
 
-def _error(scores: Floats, batch: Sequence[Example]) -> Floats:
-    """The loss's gradient by each score."""
+def _loss_and_error(scores: Floats, batch: Sequence[Example]) -> tuple[float, Floats]:
+    """The mean loss, and its gradient by each score."""
     lengths = [len(example.wanted) for example in batch]
     starts = starts_of(lengths)[:-1]
 
@@ -77,7 +101,8 @@ def _error(scores: Floats, batch: Sequence[Example]) -> Floats:
     chances = shares(np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), lengths)))
     # One hit is enough, so the wanted pages that are within reach count for more.
     wanted = np.concatenate([example.wanted for example in batch]) * (np.sqrt(chances) + 1e-12)
-    return (chances - shares(wanted)) / len(batch)
+    loss = -2 * np.log(np.add.reduceat(wanted, starts)).mean()
+    return float(loss), (chances - shares(wanted)) / len(batch)
 
 
 class Adam:
