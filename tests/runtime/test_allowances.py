@@ -1,6 +1,7 @@
 import time
 from collections import Counter
 from itertools import count
+from threading import Thread
 
 import pytest
 
@@ -8,7 +9,10 @@ from recommender_app.models import Refusal, View, ViewRow
 from recommender_app.runtime import allowances as limits
 from recommender_app.runtime.allowances import Allowances, Verdict
 from recommender_app.runtime.allowances_file import AllowancesFile
+from recommender_app.runtime.faults import Faults
+from recommender_app.runtime.keeper import Keeper
 from recommender_app.runtime.recording import SpooledView, store_views
+from recommender_app.runtime.spool import Spool
 from recommender_app.store.folder import private_folder
 
 HEAVY = 999_999
@@ -89,3 +93,15 @@ def test_batch_that_is_stored_twice_is_counted_once(db):
     for _ in range(2):
         store_views(batch, allowances)
     assert (View.objects.count(), Refusal.objects.get().views) == (500, 20)
+
+
+def test_recycled_keeper_renews_no_allowance(transactional_db):
+    for clients in ([*range(1, 21), *[HEAVY] * 20], [HEAVY] * 20):
+        views = Spool("views", private_folder)
+        for client in clients:
+            views.add(SpooledView(new_session(), client=client))
+        views.close()
+        keeper = Thread(target=Keeper(views, Faults(Spool("faults", private_folder))).hand_in)
+        keeper.start()
+        keeper.join()
+    assert (View.objects.count(), View.objects.filter(set_aside=False).count()) == (60, 28)
