@@ -119,7 +119,9 @@ class PageFacts:
             return _("blocked")
         if is_excluded(page.path):
             return str(Status.EXCLUDED.label)
-        if not self.loaded or (index := self._index(page)) == NOWHERE:
-            return _("not in the model until the next rebuild")
-        blocking = [pattern for pattern in self.patterns if self.loaded.matching(pattern)[index]]
-        return _("blocked by %s") % blocking[0] if blocking else ""
+        if self.snapshot and self.loaded and (index := self._index(page)) != NOWHERE:
+            if not self.snapshot.rules.blocked[index]:
+                return ""
+            if blocking := [pattern for pattern in self.patterns if self.loaded.matching(pattern)[index]]:
+                return _("blocked by %s") % blocking[0]
+        return _("not in the model until the next rebuild")

@@ -103,7 +103,7 @@ def read_facts(previous: Facts | None) -> Facts:
         experiment=_running_experiment(state),
         live_build=state.live_id,
         model=model,
-        rules=StoredRules.read(model.version) if model else StoredRules(),
+        rules=_rules(model, newer) if model else StoredRules(),
         changes=changes,
         newer=newer,
     )
@@ -117,6 +117,14 @@ def _model_to_serve(state: State, previous: Facts | None, is_current: bool) -> M
         return live
     # After a restored backup, the older model's page ids may mean other pages.
     return served if live and served and served == ModelFile.of(served.build) else None
+
+
+def _rules(model: ModelFile, newer: list[Newer]) -> StoredRules:
+    """A changed page without an amendment is hidden too: the model's card for it is no longer public."""
+    rules = StoredRules.read(model.version)
+    changed = Page.objects.using(database()).filter(version__gt=model.version).values_list("pk", flat=True)
+    outdated = set(changed) - {one.amendment.id for one in newer}
+    return rules._replace(hidden=sorted(outdated.union(rules.hidden)))
 
 
 def _running_experiment(state: State) -> RunningExperiment | None:

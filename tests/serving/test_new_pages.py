@@ -183,6 +183,23 @@ def test_only_the_latest_new_pages_are_live_before_the_rebuild(add, monkeypatch)
     assert [bool(urls(url)) for url in ("/x/", "/y/", "/z/")] == [False, True, True]
 
 
+def test_changed_page_that_waits_for_the_rebuild_shows_nothing_of_its_old_card(
+    add, monkeypatch, admin_client
+):
+    monkeypatch.setattr(amendments, "MOST_CHANGED", 1)
+    Pin.objects.create(page=page("/bread/1/"), pattern="*")
+    assert "Title /bread/1/" in str(recommend(["/bread/0/"]))
+    add(PAGES[1] | {"title": "Corrected"})
+    assert recommend(["/bread/0/"])[0].title == "Corrected"
+    add(PAGES[2] | {"title": "Corrected too"})
+    for trail in (["/bread/0/"], ["/bread/1/"], []):
+        tips = recommend(trail, 10, None if trail else "popular", only="/*")
+        assert "Corrected too" in [tip.title for tip in tips]
+        assert "/bread/1/" not in str(tips)
+    screen = admin_client.get(reverse("admin:recommender_app_page_change", args=[page("/bread/1/").pk]))
+    assert "until the next rebuild" in screen.text
+
+
 def test_page_that_was_rolled_back_leaves_no_trace(add):
     with transaction.atomic():
         add(FRESH)
