@@ -11,6 +11,7 @@ import httpx
 from recommender_app.catalogue.addresses import Site, site_of, staging_password
 from recommender_app.catalogue.pacing import Pace, seconds_asked
 from recommender_app.catalogue.reading import ROBOT_NAME
+from recommender_app.catalogue.request_log import unlogged
 from recommender_app.conf import conf
 from recommender_app.progress import JobError
 
@@ -39,6 +40,7 @@ class NotSent(Unavailable):
 
 
 class Client:
+    @unlogged()
     def __init__(self, site: Site, is_patient: bool) -> None:
         inner = {site_of(public).name: via for public, via in conf().CRAWL_VIA.items()}.get(site.name)
         self.origin = site_of(inner).origin if inner else site.origin
@@ -59,6 +61,7 @@ class Client:
             trust_env=not inner,
         )
 
+    @unlogged()
     def close(self) -> None:
         self._http.close()
 
@@ -111,6 +114,7 @@ class Client:
         self._lost_in_a_row += not goes_on
         return goes_on
 
+    @unlogged()
     def _send(
         self, path: str, headers: dict[str, str], limit: int, html_only: bool
     ) -> tuple[httpx.Response, bytes]:

@@ -6,6 +6,7 @@ from collections import Counter
 from datetime import date
 from email.utils import formatdate
 
+import httpx
 import numpy as np
 import pytest
 from django.apps import apps
@@ -208,3 +209,21 @@ def test_wrong_staging_password_is_named_but_not_shown(site, configure):
     messages = str(checks.run_checks())
     assert "STAGING_PASSWORDS" in messages
     assert "s3cret" not in messages
+
+
+def test_our_requests_stay_out_of_the_log_and_the_sites_own_do_not(site, caplog):
+    def lines():
+        return [record.getMessage() for record in caplog.records if record.name.startswith("http")]
+
+    def answer(path):
+        logging.getLogger("httpx").info("In another thread")
+        return MISSING
+
+    fill(site, shop=3)
+    site.fallback = answer
+    caplog.set_level(logging.DEBUG)
+    crawl()
+    assert set(lines()) == {"In another thread"}
+    httpx.get(site.origin, trust_env=False)
+    assert {"httpx", "httpcore.http11"} <= {record.name for record in caplog.records}
+    assert [line for line in lines() if site.origin in line]
