@@ -23,6 +23,14 @@ function kijkook(settings, makeTrail) {
     return there.pathname === location.pathname && pageParameters.every(same);
   }
 
+  // The addresses whose last fetch failed, as by Turbo or htmx. A 422 is a refused form on a real page.
+  const failed = new Set();
+  new PerformanceObserver((list) => {
+    for (const { name, responseStatus: status } of list.getEntries()) {
+      if (status) failed[status >= 400 && status !== 422 ? "add" : "delete"](name.split("#")[0]);
+    }
+  }).observe({ type: "resource" });
+
   function consent() {
     if (typeof window.kijkookConsent === "boolean") return window.kijkookConsent;
     if (!consentCookie) return null;
@@ -69,11 +77,19 @@ function kijkook(settings, makeTrail) {
 
   let view; // the current one
   let stopWaiting = () => {};
-  let styled; // settles when the stylesheet has come
+  let styles, styled; // our link to the stylesheet, and a promise that settles when that has come
   let trust = { createHTML: (html) => html };
   try {
     trust = trustedTypes.createPolicy("kijkook", trust);
   } catch {}
+
+  // Turbo replaces the whole head when it shows an error page.
+  function linkStyles() {
+    if (styles?.isConnected) return;
+    styles = make("link", { rel: "stylesheet", href: new URL(stylesheet, script.src), nonce: script.nonce });
+    styled = new Promise((settle) => (styles.onload = styles.onerror = settle));
+    document.head.prepend(styles);
+  }
 
   const holders = () => all(":is([data-kijkook], [data-kijkook-own]) > .recommender-slot");
   const holds = (slot) => view.drawn.has(slot.firstElementChild);
@@ -146,6 +162,7 @@ function kijkook(settings, makeTrail) {
     const wanted = keys.filter((key) => JSON.parse(key).count && (!about.message.error || JSON.parse(key).anywhere));
     const given = wanted.length || !about.message.error ? await ask(about, wanted).catch(() => {}) : undefined;
     if (about !== view) return;
+    linkStyles();
     await Promise.race([styled, pause(LATEST_SLOT_MILLISECONDS)]);
     about.boxes = new Map(keys.map((key) => [key, given?.get(key)]));
     fillSlots();
@@ -174,6 +191,7 @@ function kijkook(settings, makeTrail) {
   async function report(about, inherited) {
     await pause(50); // a route that is left at once was a redirect
     if (about !== view) return;
+    about.message.error ||= failed.has(about.message.url);
     if (optionsOf(script).count && !findSlots().length) await waitForSlot(about);
     const language = document.documentElement.lang;
     const { trail: token = trail.recall(), referrer = about.message.referrer } = (await inherited) ?? {};
@@ -213,9 +231,7 @@ function kijkook(settings, makeTrail) {
 
   function start() {
     const { type, responseStatus } = performance.getEntriesByType("navigation")[0] ?? {};
-    const styles = make("link", { rel: "stylesheet", href: new URL(stylesheet, script.src), nonce: script.nonce });
-    styled = new Promise((settle) => (styles.onload = styles.onerror = settle));
-    document.head.prepend(styles);
+    linkStyles();
     placeSlot();
     const isRepeat = type === "reload" || type === "back_forward";
     const inherited = isRepeat || consent() === false ? undefined : trail.inherit();

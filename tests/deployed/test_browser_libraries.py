@@ -109,3 +109,15 @@ def test_box_outside_the_part_that_htmx_swaps(served, start):
     assert reported(page, page.locator("#a").click) == AFTER_A
     assert go_back(page) == AFTER_A
     served.expect(page=["/h/", "/a/", "/h/"], tips=[TOP, AFTER_A, AFTER_A])
+
+
+@pytest.mark.parametrize("library", PACKAGES)
+def test_error_at_the_address_of_a_page_is_no_view_of_it(served, start, library):
+    swap_all = """<meta name="htmx-config" content='{"responseHandling": [{"code": "...", "swap": true}]}'>"""
+    page = start(library, f'{MENU} <a id="far" href="/a/?page=999">Far</a>{TAG}', swap_all)
+    page.locator("#far").click()
+    page.get_by_role("heading", name="Not found").wait_for()
+    page.wait_for_function("window.kijkookStarted")
+    page.wait_for_timeout(200)  # in which nothing must happen
+    assert reported(page, page.locator("#g").click) == TOP
+    served.expect(page=["/h/", "/g/"])

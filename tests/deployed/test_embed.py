@@ -153,6 +153,20 @@ def test_filters_and_a_box_on_an_error_page(visit):
     visit.until(lambda: visit.host.sql(query), [(0b10,)])
 
 
+def test_error_that_a_router_fetched_is_no_view_of_the_page_at_its_address(visit):
+    visit.publish(f'{SLOT}<div data-kijkook data-name="any" data-only="/e/" data-anywhere></div>')
+    visit.site["/a/?page=999"] = (404, {}, "Not found")
+    visit.open("/h/", TOP, ["/e/"])
+    visit.page.evaluate("document.head.replaceChildren()")  # as Turbo does
+    visit.page.evaluate(
+        "async (url) => { await (await fetch(url)).text(); history.pushState(null, '', url) }", "/a/?page=999"
+    )
+    visit.shows(["/e/"])
+    assert visit.page.locator('link[href$="tips.css"]').count() == 1
+    visit.open("/g/", TOP, ["/e/"])
+    visit.has_stored(path=["/h/", "/g/"])
+
+
 def test_wrong_option_costs_only_its_own_box(visit):
     visit.publish(f'<div data-kijkook data-name="bad" data-layout="grid"></div>{SLOT}')
     visit.open("/h/", TOP)

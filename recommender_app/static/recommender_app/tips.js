@@ -17,6 +17,22 @@
   let current; // its view, unless the server reported that itself or it does not count
   const read = []; // the tips that were clicked: one whose page has no tag never gets into the trail
 
+  // The addresses whose last fetch failed, also by Turbo or htmx. A 422 is a refused form on a real page.
+  const failed = new Set();
+  function noteFetches(entries) {
+    for (const { name, responseStatus: status } of entries) {
+      if (status) failed[status >= 400 && status !== 422 ? "add" : "delete"](ownPath(name));
+    }
+  }
+  const fetches = new PerformanceObserver((list) => noteFetches(list.getEntries()));
+  fetches.observe({ type: "resource" }); // the browser's own list stops at 250 entries
+  noteFetches([...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")]);
+
+  function isErrorPage() {
+    noteFetches(fetches.takeRecords());
+    return failed.has(here());
+  }
+
   // Reporting
 
   function post(view, kept) {
@@ -65,7 +81,7 @@
     if (noteSeen(view) || isRefused || isRedrawn) update(view);
   }
 
-  function newView(slots, { referrer = "", link = false, error = false }, arrival) {
+  function newView(slots, { referrer = "", link = false, error = isErrorPage() }, arrival) {
     address = here();
     current = undefined;
     if (error && !slots.some((slot) => "anywhere" in slot.dataset)) return;
