@@ -1,6 +1,7 @@
 """The endpoints that need no account. They take no query."""
 
 import secrets
+from collections.abc import Sequence
 from time import time
 from typing import Any
 
@@ -11,11 +12,13 @@ from rest_framework.response import Response
 from recommender_app.api import public_shapes as shapes
 from recommender_app.api.base import Endpoint, Operation
 from recommender_app.api.boxes import Asked
+from recommender_app.api.search_budget import SearchBudget
 from recommender_app.api.throttling import Throttle
 from recommender_app.api.view_tokens import ShownView
 from recommender_app.catalogue.addresses import Address, has_own_query, hash63, parse, sites
 from recommender_app.conf import cached_per_settings, conf
 from recommender_app.runtime.worker import worker
+from recommender_app.serving.box import Box
 from recommender_app.serving.requests import is_same_origin
 from recommender_app.serving.script import LARGEST_MESSAGE
 from recommender_app.serving.visit import (
@@ -43,6 +46,11 @@ def origins() -> dict[str, str]:
 @cached_per_settings()
 def throttle() -> Throttle:
     return Throttle()
+
+
+@cached_per_settings()
+def search_budget() -> SearchBudget:
+    return SearchBudget()
 
 
 class Public(Endpoint):
@@ -127,7 +135,7 @@ class Views(Public):
             address=page,
             referrer=self.address(request, given["referrer"]),
             key=_view_key(page, given),
-            boxes=asked.boxes,
+            boxes=_affordable(asked),
             by_link=given["link"] and not has_own_query(given["referrer"]),
             unseen=asked.unseen,
         )
@@ -172,7 +180,13 @@ def _view_key(address: Address | None, given: dict[str, Any]) -> int:
     return hash63(f"{before} {page_id or in_doubt or 'elsewhere ' + given['id']}")
 
 
+def _affordable(asked: Asked) -> Sequence[Box]:
+    if not (snapshot := worker().live.trusted()) or not snapshot.loaded:
+        return asked.boxes
+    return [search_budget().affordable(box, snapshot.loaded) for box in asked.boxes]
+
+
 def _impersonal(site: str, address: Address | None, asked: Asked) -> Outcome:
     if not (snapshot := worker().live.trusted()):
         return Outcome()
-    return Outcome(impersonal(snapshot, site, snapshot.page_id(address) or 0, asked.boxes))
+    return Outcome(impersonal(snapshot, site, snapshot.page_id(address) or 0, _affordable(asked)))

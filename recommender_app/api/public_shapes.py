@@ -9,7 +9,7 @@ from recommender_app.engine.model import MOST_TIPS
 from recommender_app.engine.strategies import BUILT_IN
 from recommender_app.serving.box import LAYOUTS, LONGEST_NAME, MOST_BOXES, Box
 from recommender_app.serving.query import LONGEST_PATTERN, MOST_PATTERNS, MOST_SEARCHES, Selection
-from recommender_app.store.filters import needs_search
+from recommender_app.store.path_index import needs_search
 from recommender_app.store.strategies import known_names, problem_with
 
 LONGEST_TEXT = 500

@@ -11,9 +11,10 @@ from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE, Pages
 from recommender_app.engine.strategies import Pick, Trail, choose
 from recommender_app.engine.strategies.base import Why
 from recommender_app.runtime.snapshot import Snapshot
-from recommender_app.store.filters import Filters, needs_search
+from recommender_app.store.filters import Filters
 from recommender_app.store.groups import in_language
 from recommender_app.store.model_files import Loaded
+from recommender_app.store.path_index import needs_search
 from recommender_app.store.strategies import strategy_named
 
 MOST_PATTERNS = 20

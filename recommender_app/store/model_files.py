@@ -16,16 +16,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from recommender_app.catalogue.patterns import matching
 from recommender_app.engine.amending import Amendment, amended
-from recommender_app.engine.arrays import Bools, Strings
+from recommender_app.engine.arrays import Bools
 from recommender_app.engine.model import Model
 from recommender_app.engine.storage import FORMAT, unpack
 from recommender_app.models import Blob, Build, database
 from recommender_app.models.blobs import Damaged
-from recommender_app.store.filters import pages_matching
 from recommender_app.store.folder import HostLock, private_folder
 from recommender_app.store.groups import editions_of
+from recommender_app.store.path_index import PathIndex
 
 REMEMBERED = 10_000  # pages or addresses in each of a worker's caches
 STALE_SECONDS = 3600
@@ -39,9 +38,9 @@ class Loaded:
         self.card = lru_cache(REMEMBERED)(pages.card)
         self.editions = editions_of(pages)
         self._amendments: Sequence[Amendment] = []
-        self._matching = lru_cache(500)(lambda pattern: np.packbits(pages_matching(pattern, pages)))
+        self.built_paths = PathIndex(model.built.pages.paths, pages.by_path)
         self._amended_pages: list[int] = []
-        self._amended_paths = Strings.of([])
+        self._amended_paths = PathIndex.of([])
 
     def amended(self, amendments: Sequence[Amendment]) -> "Loaded":
         """The model as it was built, with these amendments."""
@@ -50,15 +49,16 @@ class Loaded:
         loaded = Loaded(
             amended(replace(self.model.built, arrays=self.model.arrays), amendments), self._memory
         )
-        loaded._amendments, loaded._matching = amendments, self._matching
+        loaded._amendments, loaded.built_paths = amendments, self.built_paths
         loaded._amended_pages = loaded.model.pages.indexes_of([one.id for one in amendments])
-        loaded._amended_paths = Strings.of(one.card.url for one in amendments)
+        loaded._amended_paths = PathIndex.of([one.card.url for one in amendments])
         return loaded
 
     def matching(self, pattern: str) -> Bools:
-        found = np.unpackbits(self._matching(pattern), count=len(self.model.pages)).view(bool)
+        found = self.built_paths.matching(pattern)
         if self._amendments:
-            found[self._amended_pages] = matching(pattern, self._amended_paths)
+            found = np.append(found, np.zeros(len(self.model.pages) - len(found), bool))
+            found[self._amended_pages] = self._amended_paths.matching(pattern)
         return found
 
     @property

@@ -1,8 +1,11 @@
 import json
 from datetime import date, timedelta
+from types import SimpleNamespace
 
 import pytest
 
+from recommender_app import recommend
+from recommender_app.api import public, search_budget
 from recommender_app.api.public_shapes import TAG_OPTIONS, Options
 from recommender_app.models import View
 from recommender_app.serving.box import Box
@@ -173,3 +176,19 @@ def test_no_boxes_only_records_and_too_many_are_refused(sync):
     answer = report("/h/", boxes=[]).json()
     assert (answer["tips"], answer["boxes"], answer["recorded"], "view" in answer) == ([], [], True, False)
     assert "10" in report("/h/", boxes=[{}] * 11).json()["invalid"]["boxes"]
+
+
+def test_callers_together_get_only_so_many_new_searches_a_minute(ask, monkeypatch):
+    monkeypatch.setattr(search_budget, "PATHS_A_MINUTE", 2 * search_budget.FEWEST_PATHS)
+    monkeypatch.setattr(search_budget, "time", clock := SimpleNamespace(monotonic=lambda: 30))
+    public.search_budget.cache_clear()
+
+    def tips(pattern):
+        return urls(ask(only=pattern).json())
+
+    assert [tips("*/a/*"), tips("*/b/*"), tips("*/c/*")] == [["/a/"], ["/b/"], []]
+    assert report("/h/", only="*/c/*").json()["recorded"]
+    assert [tips("*/a/*"), tips("/c/*")] == [["/a/"], ["/c/"]]
+    assert [tip.url for tip in recommend(["/h/"], only="*/d/*")] == ["/d/"]
+    clock.monotonic = lambda: 90
+    assert tips("*/c/*") == ["/c/"]

@@ -15,7 +15,7 @@ from recommender_app.engine.model import Pages
 from recommender_app.models import Page, Pin, Push, Related
 from recommender_app.serving.query import Query, Selection, tips_for
 from recommender_app.serving.recommend import current_snapshot
-from recommender_app.store.filters import pages_matching
+from recommender_app.store.path_index import PathIndex
 from tests.engine.models import model_of
 
 
@@ -106,9 +106,10 @@ def test_quick_way_to_match_agrees_with_the_search():
     cards = [Card("/" + "".join(dice.choices("ab/", k=dice.randrange(5))), "") for _ in model.pages.ids]
     like = model.pages
     pages = Pages.of(like.ids, cards, [""] * 150, like.links, like.index_by_id, like.unfit)
+    index = PathIndex(pages.paths, pages.by_path)
     for _ in range(300):
         pattern = dice.choice("///*") + "".join(dice.choices("ab/*", k=dice.randrange(4)))
-        assert pages_matching(pattern, pages).tolist() == matching(pattern, pages.paths).tolist()
+        assert index.matching(pattern).tolist() == matching(pattern, pages.paths).tolist()
 
 
 def test_most_read_pages_without_a_trail(bakery):
