@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 from recommender_app.admin.base import Screen, may
 from recommender_app.admin.strategies import offered_names
 from recommender_app.engine.model import MOST_TIPS
-from recommender_app.jobs.rebuild.gate import has_excluded_pages
 from recommender_app.jobs.runner.launch import launch, uses_celery
 from recommender_app.models import Build, Harm, Hold, Job, State, publish_change
 from recommender_app.reports.health import held_crawls
@@ -155,6 +154,9 @@ class JobAdmin(Screen):
 
 
 def _objection_to(build: Build) -> str:
+    # Imported here, since it brings in SciPy, and every web worker loads the admin.
+    from recommender_app.jobs.rebuild.gate import has_excluded_pages
+
     unusable = gettext("That model is damaged, or holds pages that the EXCLUDE setting now leaves out.")
     try:
         model = builds.load(build)
