@@ -9,10 +9,10 @@ from django.utils import translation
 from recommender_app.api.public_shapes import TAG_OPTIONS
 from recommender_app.conf import cached_per_settings
 from recommender_app.serving.box import Box
+from recommender_app.serving.choosing import Tips, shown_in
 from recommender_app.serving.query import Choice
 from recommender_app.serving.recommend import describe
 from recommender_app.serving.rendering import render_stock
-from recommender_app.serving.visit import Tips, shown_in
 from recommender_app.tracking.impressions import Shown
 
 

@@ -19,17 +19,10 @@ from recommender_app.catalogue.addresses import Address, has_own_query, hash63, 
 from recommender_app.conf import cached_per_settings, conf
 from recommender_app.runtime.worker import worker
 from recommender_app.serving.box import Box
+from recommender_app.serving.choosing import impersonal
 from recommender_app.serving.requests import is_same_origin
 from recommender_app.serving.script import LARGEST_MESSAGE
-from recommender_app.serving.visit import (
-    Outcome,
-    Visit,
-    Visitor,
-    answer_visit,
-    impersonal,
-    page_ids_at,
-    record,
-)
+from recommender_app.serving.visit import Outcome, Visit, Visitor, answer_visit, page_ids_at, record
 from recommender_app.tracking import trail as trails
 from recommender_app.tracking.clients import client_of
 from recommender_app.tracking.visitors import is_person, may_follow

@@ -17,11 +17,12 @@ from recommender_app.models import ViewRow
 from recommender_app.runtime.worker import worker
 from recommender_app.serving import assets, slots
 from recommender_app.serving.box import Box, box_from, box_token
+from recommender_app.serving.choosing import impersonal
 from recommender_app.serving.handing_in import handed_ids
 from recommender_app.serving.query import Choice
 from recommender_app.serving.rendering import has_own_template, render
 from recommender_app.serving.requests import address_of, hides_referrer, referrer_of, site_of_request
-from recommender_app.serving.visit import Outcome, Visit, Visitor, answer_visit, attribute, impersonal, record
+from recommender_app.serving.visit import Outcome, Visit, Visitor, answer_visit, attribute, record
 from recommender_app.tracking import trail as trails
 from recommender_app.tracking.clients import client_of
 from recommender_app.tracking.cookie import COOKIE, set_trail_cookie

@@ -12,11 +12,11 @@ from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.runtime.worker import worker
 from recommender_app.serving import assets
 from recommender_app.serving.box import Box, box_token
+from recommender_app.serving.choosing import impersonal, shown_in
 from recommender_app.serving.handing_in import handed_token
 from recommender_app.serving.query import Choice
 from recommender_app.serving.rendering import render, reserved_space
 from recommender_app.serving.requests import address_of, site_of_request
-from recommender_app.serving.visit import impersonal, shown_in
 from recommender_app.signing import signer, verified
 from recommender_app.store.strategies import may_say_more_later
 from recommender_app.tracking.impressions import Shown

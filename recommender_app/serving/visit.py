@@ -7,7 +7,6 @@ from typing import NamedTuple
 from django.http import HttpRequest
 
 from recommender_app.catalogue.addresses import Address
-from recommender_app.engine.model import LONGEST_TRAIL
 from recommender_app.models import ViewRow
 from recommender_app.models.comparisons import NO_BOX
 from recommender_app.models.views import NO_PAGE
@@ -15,15 +14,14 @@ from recommender_app.runtime.recording import SpooledView
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.runtime.worker import worker
 from recommender_app.serving.box import Box
-from recommender_app.serving.query import Choice, Query, Selection, links_to, tips_for
+from recommender_app.serving.choosing import Tips, choose, query_for, shown_in
+from recommender_app.serving.query import links_to
 from recommender_app.tracking import cookie, preview
 from recommender_app.tracking import trail as trails
 from recommender_app.tracking.clients import client_of
 from recommender_app.tracking.impressions import Shown, as_columns
 from recommender_app.tracking.trail import Carried, Step
 from recommender_app.tracking.visitors import may_follow
-
-Tips = list[list[Choice]]  # for each box
 
 
 class Visit(NamedTuple):
@@ -85,7 +83,7 @@ def answer_visit(visitor: Visitor, visit: Visit) -> Outcome:
     arm, strategy = known.treatment(session, visitor.preview_pass) if known else (0, NO_BOX)
     if trusted and visit.boxes:
         with worker().faults.contained("choosing tips"):
-            query = _query(visit.site, carried, trails.with_step(earlier, step))
+            query = query_for(visit.site, carried, trails.with_step(earlier, step))
             tips = choose(trusted, query, visit.boxes, strategy)
     shown = visit.standing() if tips is None else _shown(visit, tips)
     clicked = bool(known and page_id and attribute(known, visit, earlier, page_id))
@@ -121,64 +119,14 @@ def attribute(snapshot: Snapshot, visit: Visit, earlier: Sequence[Step], page_id
     )
 
 
-def choose(snapshot: Snapshot, query: Query, boxes: Sequence[Box], strategy: str) -> Tips:
-    """Boxes with one name are one box, and boxes with different names share no tip."""
-    wanted = [box for box in boxes if strategy != NO_BOX and (query.is_on_page or box.anywhere)]
-    found: dict[tuple[str, Selection], list[Choice]] = {}
-    for box in wanted:
-        if (box.name, box.selection) not in found:
-            count = max(one.size for one in wanted if (one.name, one.selection) == (box.name, box.selection))
-            taken = [tip.page_id for (name, _), tips in found.items() if name != box.name for tip in tips]
-            own = query._replace(
-                selection=box.selection
-                if box.selection.strategy
-                else Selection(strategy, *box.selection[1:]),
-                count=count,
-                language=box.language,
-                left_out=[*query.left_out, *taken],
-            )
-            found[box.name, box.selection] = tips_for(snapshot, own)
-    return [found[box.name, box.selection][: box.size] if box in wanted else [] for box in boxes]
-
-
 def record(row: ViewRow, client: int, is_correction: bool = False, in_doubt: Address | None = None) -> None:
     """An address that is `in_doubt` is looked up when the view is stored."""
     worker().record(SpooledView(row, is_correction, in_doubt and (in_doubt.site, in_doubt.key), client))
 
 
-def impersonal(
-    snapshot: Snapshot, site: str, page_id: int, boxes: Sequence[Box], left_out: Sequence[int] = ()
-) -> Tips:
-    query = Query(Selection(), 0, [page_id] if page_id else [], bool(page_id), site, left_out=left_out)
-    return choose(snapshot, query, boxes, snapshot.treatment()[1])
-
-
-def shown_in(box: Box, tips: Sequence[Choice], is_seen: bool = True) -> Shown:
-    return Shown(
-        box.name, [tip.page_id for tip in tips], [tip.page_id for tip in tips if tip.is_exploring], is_seen
-    )
-
-
 def page_ids_at(addresses: Iterable[Address | None]) -> set[int]:
     snapshot = worker().live.latest()
     return {abs(found) for found in map(snapshot.find, addresses) if found} if snapshot else set()
-
-
-def _query(site: str | None, carried: Carried, steps: list[Step], is_guess: bool = False) -> Query:
-    """Of guessed steps, it is not known what they showed."""
-    on_pages = [step for step in steps if step.page != NO_PAGE]
-    recent = on_pages[-LONGEST_TRAIL:]
-    return Query(
-        Selection(),
-        0,
-        [step.page for step in recent],
-        steps[-1].page != NO_PAGE,
-        site or "",
-        times=[step.time for step in recent],
-        shown=lambda place: None if is_guess else trails.split_ids(recent[place].shown),
-        handed=carried.handed,
-        left_out=[*carried.older, *(step.page for step in on_pages[:-LONGEST_TRAIL])],
-    )
 
 
 def _shown(visit: Visit, tips: Tips) -> list[Shown]:
@@ -215,5 +163,5 @@ def _answer_without_consent(
     if trusted and visit.boxes:
         steps = trails.with_step([Step(trusted.page_id(visit.referrer) or NO_PAGE)], Step(page_id))
         _, strategy = trusted.treatment(None, visitor.preview_pass)
-        tips = choose(trusted, _query(visit.site, carried, steps, is_guess=True), visit.boxes, strategy)
+        tips = choose(trusted, query_for(visit.site, carried, steps, is_guess=True), visit.boxes, strategy)
     return Outcome(tips, "" if visitor.trail else None)
