@@ -5,6 +5,7 @@ When a migration rightly renames or converts something, say how in `as_it_is_tod
 """
 
 from datetime import UTC, date, datetime
+from struct import pack
 from uuid import UUID
 
 import pytest
@@ -14,6 +15,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from recommender_app.engine.impressions import impressions_of
+from recommender_app.models import Block, Push
+from recommender_app.reports.pushes import result_of
 from recommender_app.store.views import all_views, as_table
 
 APP = "recommender_app"
@@ -120,3 +123,22 @@ def test_tips_and_clicks_of_the_first_release_are_impressions(empty_database):
         (3, 1, True, True),
         (4, 0, True, False),
     ]
+
+
+def test_pushes_keep_their_results_and_double_blocks_go(empty_database):
+    old = MigrationExecutor(connection).migrate([(APP, "0001_initial")]).apps.get_app_config(APP)
+    page = old.get_model("Page").objects.create(id=2, key=1, path="/a/")
+    old.get_model("Push").objects.create(page=page, changed=EARLY, ends=LATE)
+    for step, (viewed, shown) in enumerate([(1, "2"), (1, "3,2"), (2, "12"), (1, "")]):
+        moment = int(EARLY.timestamp() * 1000) + step - 1
+        view = dict(session=1, key=step, time=moment, page_id=viewed, shown=shown, clicked=viewed == 2)
+        old.get_model("View").objects.create(**view)
+    for day in (1, 2):
+        sums = dict(views=90, sessions=9, boxes=80, clicks=9, pages=pack("<5i", 0, 2, 7, 30, 4), arms={})
+        old.get_model("Day").objects.create(date=date(2026, 3, day), counted=BIG, **sums)
+        old.get_model("Block").objects.create(pattern="/leden/*")
+
+    call_command("migrate", APP, verbosity=0)
+
+    assert result_of(Push.objects.get())[:3] == (2 + 80, 1 + 30, 1 + 4)
+    assert Block.objects.count() == 1

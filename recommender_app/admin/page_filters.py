@@ -3,30 +3,28 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Case, Count, QuerySet, When
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.models import Page
-from recommender_app.reports.traffic import Traffic, top
+from recommender_app.reports.pages import PageFacts
 
-TOP = 100
 MOST_VALUES = 30
 
 
-class TopFilter(admin.SimpleListFilter):
-    title = _("top 100 of the last 30 days")
-    parameter_name = "top"
+class BlockedFilter(admin.SimpleListFilter):
+    title = _("blocked")
+    parameter_name = "blocked"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("views", _("most viewed")), ("shown", _("most shown")), ("clicks", _("most clicked"))]
+        return [("yes", _("Yes")), ("no", _("No"))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Page]) -> QuerySet[Page]:
-        if (figure := self.value()) not in ("views", "shown", "clicks"):
+        if not self.value():
             return queryset
-        ids = top(Traffic.latest().by_page[figure], TOP)
-        places = Case(*(When(pk=page, then=place) for place, page in enumerate(ids)), default=TOP)
-        return queryset.filter(pk__in=ids).order_by(places)
+        blocked = PageFacts().blocked()
+        return queryset.filter(blocked if self.value() == "yes" else ~blocked)
 
 
 class PushedFilter(admin.SimpleListFilter):

@@ -1,34 +1,36 @@
+from functools import partial
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.views.main import ChangeList
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.db.models import F, Q, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.html import format_html
-from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.admin.base import Section, may
+from recommender_app.admin.base import may
+from recommender_app.admin.lists import EditorsSection, cell
 from recommender_app.admin.page_filters import (
+    BlockedFilter,
     LanguageFilter,
     PushedFilter,
     SectionFilter,
     SiteFilter,
-    TopFilter,
 )
 from recommender_app.catalogue.addresses import parse, readable
 from recommender_app.catalogue.withdrawal import set_withdrawn
+from recommender_app.editing import changes
+from recommender_app.editing.page_screen import SEEING, PageScreen
 from recommender_app.jobs import rollup
-from recommender_app.models import Page, Push, Status, publish_change
+from recommender_app.models import Page, Status
 from recommender_app.reports.explaining import Explanation, explain, looks_like_address
 from recommender_app.reports.pages import PageFacts
-from recommender_app.reports.pushes import forecaster
-from recommender_app.serving.recommend import current_snapshot
-from recommender_app.templatetags.recommender_admin import number
+from recommender_app.templatetags.recommender_admin import number, per, percent
 
-MOST_FORECASTS = 3  # each takes seconds
+FIGURES = ("views", "shown", "clicks", "click_rate")
+MOST_WARNINGS = 3
 
 
 def explanation_for(request: HttpRequest) -> Explanation | None:
@@ -37,99 +39,75 @@ def explanation_for(request: HttpRequest) -> Explanation | None:
     return explain(query) if looks_like_address(query) else None
 
 
-class PageAdmin(Section):
+class PageList(ChangeList):
+    """The figures are in the roll-ups and not in the table of pages, so the database cannot sort by them."""
+
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        facts, order = PageFacts(), str(self.queryset.query.order_by[0])
+        if (figure := order.removeprefix("-")) in FIGURES:
+            ids = facts.in_order(self.queryset, figure)[:: -1 if order.startswith("-") else 1]
+            if self.multi_page and not (self.show_all and self.can_show_all):
+                ids = ids[(self.page_num - 1) * self.list_per_page :][: self.list_per_page]
+            pages = self.root_queryset.in_bulk(ids.tolist())
+            self.result_list = [pages[one] for one in ids.tolist() if one in pages]
+        for page in self.result_list:
+            page.facts = facts.of(page)
+
+
+class PageAdmin(EditorsSection):
     introduction = _(
-        "The catalogue, filled by the crawl under Jobs. The figures are of the last 30 days with views."
+        "Open a page to see its tips, or to push, pin or block it. Figures are of the last 30 days."
     )
-    change_form_template = "admin/recommender_app/page.html"
-    list_display = ["name", "views", "shown", "clicks", "initial_interest"]
-    list_filter = [
-        TopFilter,
-        "status",
-        "withdrawn",
-        "unfit",
-        PushedFilter,
-        SectionFilter,
-        LanguageFilter,
-        SiteFilter,
-    ]
+    list_display = ["name", *FIGURES]
+    list_filter = [BlockedFilter, PushedFilter, "status", "unfit", SectionFilter, LanguageFilter, SiteFilter]
     list_per_page = 50
+    ordering = ["pk"]
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
-    search_fields = ["title", "path"]
+    search_fields = ["title", "own_title", "path"]
     search_help_text = _("Search by title, or paste any address to see why it is or is not a tip.")
-    actions = ["push", "withdraw", "restore"]
-    readonly_fields = [
-        "title",
-        "address",
-        "site",
-        "section",
-        "language",
-        "status",
-        "unfit",
-        "alias_of",
-        "opening",
-    ]
-    fields = ["withdrawn", "may_be_tip", *readonly_fields]
+    actions = ["withdraw", "restore"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Page]:
         pages: QuerySet[Page] = super().get_queryset(request)
+        pages = pages.alias(**dict.fromkeys(FIGURES, F("pk")))  # names for PageList to sort by
         return pages.exclude(path="").defer("text", "links", "menu_links", "reading")
 
-    def get_ordering(self, request: HttpRequest) -> list[Any]:
-        return [] if "top" in request.GET else ["pk"]
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return PageList
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Page], search_term: str
     ) -> tuple[QuerySet[Page], bool]:
-        address = parse(search_term)
         if "field_name" in request.GET:  # a form's autocomplete
             queryset = queryset.filter(status=Status.PUBLIC)
+        if looks_like_address(search_term) and (page := explain(search_term).page):
+            return queryset.filter(Q(pk=page.pk) | Q(site=page.site, path__startswith=page.path)), False
+        address = parse(search_term)
         return super().get_search_results(request, queryset, address.path if address else search_term)
 
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
-        explanation = explanation_for(request) if self.has_view_or_change_permission(request) else None
-        return super().changelist_view(request, {"explanation": explanation} | (extra_context or {}))
-
-    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        if db_field.name == "may_be_tip":
-            choices = [("unknown", _("Decide automatically")), ("true", _("Yes")), ("false", _("No"))]
-            kwargs["widget"] = widget = forms.NullBooleanSelect()
-            widget.choices = choices
-            kwargs["help_text"] = _(
-                "The crawl keeps forms, baskets and the like out of boxes. You can overrule it."
-            )
-        return super().formfield_for_dbfield(db_field, request, **kwargs)
-
-    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
-        rollup.catch_up_latest()  # for the columns, and for TopFilter
-        listing, facts = super().get_changelist_instance(request), PageFacts()
-        for page in listing.result_list:
-            page.facts = facts.of(page)
-        return listing
-
-    def render_change_form(
-        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
-    ) -> HttpResponse:
+        if not self.has_view_or_change_permission(request):
+            raise PermissionDenied
         rollup.catch_up_latest()
-        page, facts = context["original"], PageFacts()
-        context |= {
-            "title": page.title or readable(page.path),
-            "subtitle": None,
-            "facts": facts.of(page),
-            "limit": facts.limit_on(page),
-            "nearest": facts.nearest(page),
-        }
-        return super().render_change_form(
-            request, context | {"push": Push.objects.filter(page=page).first()}, *args, **kwargs
+        context = {"explanation": explanation_for(request)}
+        return super().changelist_view(request, context | (extra_context or {}))
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.has_view_or_change_permission(request):
+            raise PermissionDenied
+        if not (page := self.get_object(request, object_id)):
+            raise Http404
+        screen = PageScreen(request, page, partial(self.log_change, request, page))
+        return screen.answer() or self.show(
+            request, "page", original=page, title=page.name, introduction="", **screen.context()
         )
 
     def has_view_permission(self, request: HttpRequest, obj: Page | None = None) -> bool:
-        """Whoever may make a rule must be able to find its page."""
-        rules = (f"{verb}_{rule}" for verb in ("add", "change") for rule in ("push", "pin", "related"))
-        return super().has_view_permission(request, obj) or any(may(request, rule) for rule in rules)
+        return any(may(request, permission) for permission in SEEING)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -137,83 +115,52 @@ class PageAdmin(Section):
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
 
-    def has_push_permission(self, request: HttpRequest) -> bool:
-        return may(request, "add_push")
-
-    def save_model(self, request: HttpRequest, obj: Page, form: Any, change: bool) -> None:
-        # The other fields are the crawl's, which may have changed them since the form was opened.
-        if "withdrawn" in form.changed_data:
-            set_withdrawn(Page.objects.filter(pk=obj.pk), obj.withdrawn)
-        if "may_be_tip" in form.changed_data:
-            with publish_change() as state:
-                Page.objects.filter(pk=obj.pk).update(may_be_tip=obj.may_be_tip, version=state.version)
-
     @admin.display(description=_("title"), ordering="title")
     def name(self, page: Any) -> str:
         markup = '{}<span class="kijk-address">{}</span>'
         if page.facts.left_out:
             markup += '<span class="kijk-badge failed">{}</span>'
-        return format_html(markup, page.title, readable(page.path), page.facts.left_out)
+        return format_html(markup, page.name, readable(page.path), page.facts.left_out)
 
-    @admin.display(description=_("address"), ordering="path")
-    def address(self, page: Page) -> str:
-        return readable(page.path)
-
-    @admin.display(description=_("text"))
-    def opening(self, page: Page) -> str:
-        return Truncator(page.text).chars(400)
-
-    @admin.display(description=_("views"))
+    @admin.display(description=_("views"), ordering="-views")
     def views(self, page: Any) -> str:
-        return number(page.facts.views)
+        return cell(_("views"), number(page.facts.views))
 
-    @admin.display(description=_("shown"))
+    @admin.display(description=_("shown"), ordering="-shown")
     def shown(self, page: Any) -> str:
-        return number(page.facts.shown)
+        return cell(_("shown"), number(page.facts.shown))
 
-    @admin.display(description=_("clicked"))
+    @admin.display(description=_("clicked"), ordering="-clicks")
     def clicks(self, page: Any) -> str:
-        return number(page.facts.clicks)
+        return cell(_("clicked"), number(page.facts.clicks))
 
-    @admin.display(description=_("initial interest"))
-    def initial_interest(self, page: Any) -> str:
-        return number(page.facts.initial_interest, 4)
-
-    @admin.action(description=_("Push the selected pages"), permissions=["push"])
-    def push(self, request: HttpRequest, pages: QuerySet[Page]) -> None:
-        unpushed, facts = list(pages.filter(push=None, status=Status.PUBLIC)), PageFacts()
-        has_pushes = pages.filter(push__isnull=False).exists()
-        for page in unpushed:
-            push = Push(page=page)
-            if len(unpushed) <= MOST_FORECASTS and (forecasts := forecaster(current_snapshot(), page.pk)):
-                push.forecast = forecasts.at(push.strength).share
-            push.save()
-            self.log_addition(request, push, [{"added": {}}])
-        count = len(unpushed)
-        self.message_user(request, ngettext("%d page was pushed.", "%d pages were pushed.", count) % count)
-        if has_pushes:
-            self.message_user(
-                request, gettext("A page that has a push keeps it. Change it under Pushes."), messages.WARNING
-            )
-        if any(facts.left_out(page) for page in unpushed):
-            warning = gettext("A page that is blocked, or newer than the model, is not a tip for now.")
-            self.message_user(request, warning, messages.WARNING)
+    @admin.display(description=_("Click rate"), ordering="-click_rate")
+    def click_rate(self, page: Any) -> str:
+        return cell(_("Click rate"), percent(per(page.facts.clicks, page.facts.shown)))
 
     @admin.action(description=_("Block the selected pages"), permissions=["change"])
     def withdraw(self, request: HttpRequest, pages: QuerySet[Page]) -> None:
-        count = self._set_withdrawn(request, pages, True)
+        open_pages = pages.exclude(PageFacts().blocked())
+        changing = list(open_pages)
+        set_withdrawn(open_pages, True)
+        for page in changing:
+            self.log_change(request, page, gettext("The page is blocked."))
+        count = len(changing)
         self.message_user(request, ngettext("%d page was blocked.", "%d pages were blocked.", count) % count)
 
     @admin.action(description=_("Unblock the selected pages"), permissions=["change"])
     def restore(self, request: HttpRequest, pages: QuerySet[Page]) -> None:
-        count = self._set_withdrawn(request, pages, False)
-        self.message_user(
-            request, ngettext("%d page was unblocked.", "%d pages were unblocked.", count) % count
-        )
-
-    def _set_withdrawn(self, request: HttpRequest, pages: QuerySet[Page], withdrawn: bool) -> int:
-        changing = list(pages.exclude(withdrawn=withdrawn))
-        set_withdrawn(pages, withdrawn)
-        for page in changing:
-            self.log_change(request, page, gettext("Blocked.") if withdrawn else gettext("Unblocked."))
-        return len(changing)
+        facts = PageFacts()
+        blocked = list(pages.filter(facts.blocked()))
+        set_withdrawn(pages, False)
+        staying = []
+        for page in blocked:
+            if reason := changes.lift_blocks(facts, page, may(request, "delete_block")):
+                staying.append(reason)
+            else:
+                self.log_change(request, page, gettext("The page is no longer blocked."))
+        if (count := len(blocked) - len(staying)) or not staying:
+            done = ngettext("%d page was unblocked.", "%d pages were unblocked.", count)
+            self.message_user(request, done % count)
+        for reason in staying[:MOST_WARNINGS]:
+            self.message_user(request, reason, messages.WARNING)

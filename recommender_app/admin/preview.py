@@ -19,7 +19,7 @@ TIPS = 3
 
 class PreviewAdmin(Screen):
     introduction = _(
-        "Click a trail together, and see the box that each strategy would show. Nothing is recorded."
+        "Walk through the site as a visitor would, and see each strategy's box. Nothing is recorded."
     )
 
     def screen(self, request: HttpRequest) -> HttpResponse:

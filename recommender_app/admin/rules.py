@@ -1,73 +1,96 @@
 """Pins, blocks and related pages."""
 
-from collections.abc import Iterator
+from typing import Any
 
-from django import forms
 from django.contrib import admin
-from django.utils import timezone
-from django.utils.translation import gettext
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.admin.rule_base import RuleAdmin
-from recommender_app.catalogue import patterns
-from recommender_app.models import Block, Pin, Related
-from recommender_app.reports.pages import PageFacts
-from recommender_app.serving.recommend import current_snapshot
+from recommender_app.admin.lists import cell
+from recommender_app.admin.rule_base import HEAVY, DatedAdmin, RuleAdmin, named
+from recommender_app.editing.forms import BlockForm, PinForm, RelatedForm, hint_for
+from recommender_app.editing.page_screen import hint
+from recommender_app.editing.rule_form import place_name
+from recommender_app.models import Block, Page, Pin, Related, database
+from recommender_app.reports import obstacles
+from recommender_app.reports.pages import NAMING
+from recommender_app.reports.sections import size_of
+from recommender_app.templatetags.recommender_admin import number
 
-
-class PatternForm(forms.ModelForm):  # type: ignore[type-arg]
-    def clean_pattern(self) -> str:
-        try:
-            return patterns.tidy(self.cleaned_data["pattern"])
-        except ValueError:
-            raise forms.ValidationError(
-                gettext("Start with / or *, or paste the full address of one of your pages.")
-            ) from None
+LISTED_PAGES = 50
 
 
 class PatternAdmin(RuleAdmin):
-    form = PatternForm
+    def get_urls(self) -> list[URLPattern]:
+        name = self.opts.model_name
+        return [self.route("reach/", self.reach, f"add_{name} or change_{name}"), *super().get_urls()]
 
-    def warnings(self, rule: Block | Pin) -> Iterator[str]:
-        yield from super().warnings(rule)
-        if self.matches(rule) == 0:
-            yield gettext("No page in the model has such an address yet.")
+    def reach(self, request: HttpRequest) -> HttpResponse:
+        form: Any = self.form(request.POST)
+        return hint(request, "reach", reach=hint_for(form))
 
-    @admin.display(description=_("matching pages"))
-    def matches(self, rule: Block | Pin) -> int | None:
-        loaded = (snapshot := current_snapshot()) and snapshot.loaded
-        return int(loaded.matching(rule.pattern).sum()) if loaded else None
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context["hint_url"] = self.url(f"{self.opts.model_name}_reach")
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.display(description=_("where"), ordering="pattern")
+    def place(self, rule: Block | Pin) -> str:
+        return place_name(rule.pattern)
+
+    @admin.display(description=_("pages"))
+    def matches(self, rule: Any) -> str:
+        return cell(_("pages"), number(size_of(rule.facts.loaded, rule.pattern)))
 
 
-class PinAdmin(PatternAdmin):
+class PinAdmin(PatternAdmin, DatedAdmin):
     introduction = _(
         "A pinned page comes first in the box, unless the visitor has seen it or the page links to it."
     )
-    fields = ["page", "pattern", "starts", "ends"]
-    list_display = ["page", "pattern", "matches", "starts", "ends", "is_active"]
-    list_select_related = ["page"]
-    autocomplete_fields = ["page"]
+    form = PinForm
+    stored_fields = ["page", "pattern", "starts", "ends"]
+    list_display = ["name", "standing", "until", "place", "matches", "ending"]
 
-    @admin.display(description=_("active"), boolean=True)
-    def is_active(self, pin: Pin) -> bool:
-        return pin.is_active(timezone.now())
+    @admin.display(description=_("page"), ordering="page__title")
+    def name(self, pin: Any) -> str:
+        return named(pin.page, obstacles.to_pin(pin.facts, pin.page, pin.pattern))
 
 
 class BlockAdmin(PatternAdmin):
-    introduction = _(
-        "Pages with these addresses are never tips. Single pages can also be blocked under Pages."
-    )
-    list_display = ["pattern", "matches"]
+    introduction = _("A blocked page is never a tip. It still shows a box of its own.")
+    form = BlockForm
+    stored_fields = ["pattern"]
+    list_display = ["place", "matches"]
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        pages = Page.objects.using(database()).filter(withdrawn=True, alias_of=None).exclude(path="")
+        context = {"blocked_pages": pages.only(*NAMING).order_by("pk")[:LISTED_PAGES], "blocked": pages}
+        return super().changelist_view(request, context | (extra_context or {}))
 
 
 class RelatedAdmin(RuleAdmin):
-    introduction = _("Pages that belong together. The manual strategy shows these, and blend favours them.")
-    list_display = ["page", "target"]
-    list_select_related = ["page", "target"]
+    introduction = _("A related page comes first in the box of the page that you choose it for.")
+    form = RelatedForm
+    stored_fields = ["page", "target"]
+    list_display = ["source", "tip"]
     autocomplete_fields = ["page", "target"]
     search_fields = ["page__title", "page__path", "target__title", "target__path"]
 
-    def warnings(self, rule: Related) -> Iterator[str]:
-        yield from super().warnings(rule)
-        if PageFacts().is_linked(rule.page, rule.target):
-            yield gettext("The page already links there, so the box leaves it out.")
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Related]:
+        rules: QuerySet[Related] = super().get_queryset(request)
+        heavy = (f"{page}__{name}" for page in ("page", "target") for name in HEAVY)
+        return rules.select_related("page", "target").defer(*heavy)
+
+    @admin.display(description=_("on the page"), ordering="page__title")
+    def source(self, rule: Related) -> str:
+        return named(rule.page)
+
+    @admin.display(description=_("suggest"), ordering="target__title")
+    def tip(self, rule: Any) -> str:
+        page, target = (one.alias_of or one for one in (rule.page, rule.target))
+        return cell(_("suggest"), named(target, obstacles.to_relating(rule.facts, page, target)))

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Q
 from django.http import HttpRequest
 
-from recommender_app.catalogue.addresses import parse
 from recommender_app.engine.model import LONGEST_TRAIL, NOWHERE
-from recommender_app.models import Page, Status
+from recommender_app.models import Page, Status, database
+from recommender_app.reports.pages import find_pages
 from recommender_app.runtime.snapshot import Snapshot
 from recommender_app.store.model_files import Loaded
 
@@ -28,7 +27,10 @@ class ClickedTrail:
         ids = [
             int(one) for one in request.GET.get("trail", "").split(",") if one.isdecimal() and len(one) < 10
         ]
-        self.pages = self._usable(map(self.model.pages.index_of, ids))[-LONGEST_TRAIL:]
+        ids = ids[-LONGEST_TRAIL:]
+        # A blocked page still has a box. One that is no longer public has none, and its title is private.
+        public = Page.objects.using(database()).filter(pk__in=ids, status=Status.PUBLIC).only("pk").in_bulk()
+        self.pages = self._known(one for one in ids if one in public)
         self.query = request.GET.get("q", "").replace("\0", "").strip()[:200]
 
     def then(self, page: int) -> Step:
@@ -45,21 +47,18 @@ class ClickedTrail:
     def _choices(self) -> list[int]:
         """Search results, or the most read of the pages that the last one links to, or of all."""
         if self.query:
-            path = address.path if (address := parse(self.query)) else self.query
-            found = Page.objects.filter(
-                Q(title__icontains=self.query) | Q(path__icontains=path), status=Status.PUBLIC
-            )
-            return self._usable(
-                map(self.model.pages.index_of, found.values_list("pk", flat=True)[: 2 * CHOICES])
-            )
+            return self._known(page.pk for page in find_pages(self.query, 2 * CHOICES))
         linked = self.model.pages.links.row(self.pages[-1])[0] if self.pages else ()
         pages = np.setdiff1d(linked if len(linked) else np.arange(len(self.blocked)), self.pages)
         return self._usable(
             pages[np.argsort(-self.model.usage.sessions[pages], kind="stable")][: 4 * CHOICES].tolist()
         )
 
+    def _known(self, ids: Iterable[int]) -> list[int]:
+        return [page for page in map(self.model.pages.index_of, ids) if page != NOWHERE]
+
     def _usable(self, pages: Iterable[int]) -> list[int]:
-        return [page for page in pages if page != NOWHERE and not self.blocked[page]]
+        return [page for page in pages if not self.blocked[page]]
 
     def _ids(self, pages: list[int]) -> str:
         return ",".join(map(str, self.model.pages.ids[pages].tolist()))

@@ -81,7 +81,7 @@ class Pushes(Managing):
             Push(**given).clean()
         except ValidationError as error:
             raise exceptions.ValidationError(error.message_dict) from None
-        push, _ = Push.objects.update_or_create(page=page, defaults=given | {"forecast": None})
+        push, _ = Push.objects.update_or_create(page=page, defaults=given | {"asked": None, "forecast": None})
         return Response(shapes.Push(push).data)
 
 

@@ -124,7 +124,7 @@ def _save_batch(site: str, findings: Sequence[Finding], since: int | None, impor
                 continue
             elif since is None or page.version <= since or _beats_fresher_news(found, page):
                 if found.target and _is_new_alias(page, values["alias_of_id"]):
-                    _hand_on_rules(page, stored[found.target.key], found)
+                    _hand_on_rules(page, stored[found.target.key], found, state.version)
                 updated += _update(page, values, state.version)
         Page.objects.bulk_create(new)
     return len(new) + updated
@@ -144,7 +144,7 @@ def _is_new_alias(page: Page, target_id: int | None) -> bool:
     return target_id is not None and (page.alias_for_now or target_id != page.alias_of_id)
 
 
-def _hand_on_rules(page: Page, target: Page, found: Finding) -> None:
+def _hand_on_rules(page: Page, target: Page, found: Finding, version: int) -> None:
     """A page that moved keeps its rules. One that was deleted and sends readers elsewhere does not."""
     if page.withdrawn and (found.for_good or found.is_move) and target.path != sites()[target.site].root:
         Page.objects.filter(pk=target.pk).update(withdrawn=True)
@@ -152,6 +152,8 @@ def _hand_on_rules(page: Page, target: Page, found: Finding) -> None:
         if not Push.objects.filter(page=target).exists():
             Push.objects.filter(page=page).update(page=target)
         Pin.objects.filter(page=page).update(page=target)
+        if page.own_title:
+            Page.objects.filter(pk=target.pk, own_title="").update(own_title=page.own_title, version=version)
 
 
 def _update(page: Page, values: dict[str, Any], version: int) -> bool:

@@ -3,6 +3,8 @@
 import time
 from datetime import date
 
+from recommender_app.engine.rollup import sum_up
+from recommender_app.jobs.push_days import count_pushes
 from recommender_app.models import Day
 from recommender_app.progress import Progress, silent
 from recommender_app.store import days
@@ -55,7 +57,9 @@ def _recount(day: date, views: int, stored: Day | None) -> bool:
     if stored and views < stored.views:  # pruned since, so the old figures are the better ones
         Day.objects.filter(date=day).update(counted=now)
         return False
-    sums = days.sums_between(*days.bounds(day))
+    table = days.views_around(*days.bounds(day))
+    count_pushes(day, table)
+    sums = sum_up(table, *days.bounds(day))
     Day.objects.update_or_create(
         date=day, defaults=sums._asdict() | {"pages": sums.pages.tobytes(), "counted": now}
     )

@@ -6,7 +6,7 @@ from recommender_app.models.days import Day, Refusal
 from recommender_app.models.faults import Fault
 from recommender_app.models.jobs import Job
 from recommender_app.models.pages import Page, Status, Unfit
-from recommender_app.models.rules import Block, Pin, Push, Related
+from recommender_app.models.rules import Block, Pin, Push, PushDay, Related
 from recommender_app.models.screens import Overview, Preview, SiteMap
 from recommender_app.models.state import State, changed, database, publish_change
 from recommender_app.models.templates import Template
@@ -29,6 +29,7 @@ __all__ = [
     "Pin",
     "Preview",
     "Push",
+    "PushDay",
     "Refusal",
     "Related",
     "SiteMap",

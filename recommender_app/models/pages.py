@@ -1,5 +1,9 @@
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+
+from recommender_app.engine.cards import Card
 
 
 class Status(models.TextChoices):
@@ -34,7 +38,13 @@ class Unfit(models.TextChoices):
     SITE_SAYS = "site-says", _("marked as no tip by the site")
 
 
-CARD_FIELDS = ("path", "title", "summary", "image", "date", "section", "extra")  # as in `engine.cards.Card`
+CARD_FIELDS = ("path", "own_title", "title", "summary", "image", "date", "section", "extra")
+
+
+def card_of(page: Any) -> Card:
+    """Of a page, or of a row with its `CARD_FIELDS`."""
+    title = page.own_title or page.title
+    return Card(page.path, title, page.summary, page.image, page.date, page.section, page.extra)
 
 
 def is_fit(unfit: str, may_be_tip: bool | None) -> bool:
@@ -61,6 +71,8 @@ class Page(models.Model):
     )
     imported = models.BooleanField(_("from a pages file"), default=False)
     title = models.CharField(_("title"), max_length=300, blank=True)
+    # An editor's choice. The crawl never writes it.
+    own_title = models.CharField(_("title in boxes"), max_length=300, blank=True, default="", db_default="")
     text = models.TextField(_("text"), blank=True)
     language = models.CharField(_("language"), max_length=35, blank=True, db_index=True)
     section = models.CharField(_("section"), max_length=200, blank=True, db_index=True)
@@ -88,4 +100,9 @@ class Page(models.Model):
         constraints = [models.UniqueConstraint(fields=["site", "key"], name="recommender_page_address")]
 
     def __str__(self) -> str:
-        return f"{self.title} ({self.path})" if self.title else self.path
+        return f"{self.name} ({self.path})" if self.title else self.path
+
+    @property
+    def name(self) -> str:
+        """What boxes call it. A page that is not public has only its address."""
+        return (self.own_title or self.title) if self.title else self.path

@@ -1,7 +1,8 @@
 """What editors decide. A change reaches every worker within seconds."""
 
 from datetime import datetime
-from typing import Any
+from math import ceil
+from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -33,6 +34,17 @@ class Timed(models.Model):
     def is_active(self, now: datetime) -> bool:
         return (not self.starts or self.starts <= now) and (not self.ends or now < self.ends)
 
+    def has_ended(self, now: datetime) -> bool:
+        return self.ends is not None and self.ends <= now
+
+
+class Run(NamedTuple):
+    """A stretch of time in which a push was at work with one strength. Times are in milliseconds."""
+
+    since: int
+    until: int
+    strength: float
+
 
 class Push(Timed):
     page = models.OneToOneField(Page, models.CASCADE, verbose_name=_("page"))
@@ -43,29 +55,55 @@ class Push(Timed):
         help_text=_("The higher, the more boxes hold the page. The forecast shows how many."),
     )
     changed = models.DateTimeField(default=timezone.now, editable=False)
+    asked = models.FloatField(null=True, editable=False)  # the share of boxes that an editor asked for
     forecast = models.FloatField(null=True, editable=False)  # the share of boxes, when it was last changed
+    earlier = models.JSONField(default=list, editable=False)  # its runs before `changed`
 
     class Meta:
         verbose_name = _("push")
         verbose_name_plural = _("pushes")
 
     def __str__(self) -> str:
-        return f"{self.page} +{self.strength:g}"
+        return str(self.page)
 
     def save(self, **options: Any) -> None:
-        """Setting the end keeps the results so far. Any other change starts them anew."""
-        stored = Push.objects.using(database()).filter(pk=self.pk).first()
-        if stored and self._continues(stored):
-            self.changed = stored.changed
-            self.forecast = self.forecast if stored.forecast is None else stored.forecast
+        """No change alters when the push was at work so far, so its results stand."""
+        stored, now = Push.objects.using(database()).filter(pk=self.pk).first(), timezone.now()
+        if stored and self._continues(stored, now):
+            self.changed, self.earlier = stored.changed, stored.earlier
         else:
-            self.changed = timezone.now()
+            self.changed, self.earlier = now, stored.runs(now) if stored else []
+        if options.get("update_fields"):
+            options["update_fields"] = {*options["update_fields"], "changed", "earlier"}
         super().save(**options)
 
-    def _continues(self, stored: "Push") -> bool:
-        is_resumed = stored.ends and stored.ends < timezone.now() and self.is_active(timezone.now())
+    def runs(self, now: datetime) -> list[Run]:
+        since, until = max(self.changed, self.starts or self.changed), min(now, self.ends or now)
+        last = Run(int(since.timestamp() * 1000), ceil(until.timestamp() * 1000), self.strength)
+        return [Run(*run) for run in self.earlier] + ([last] if since < until else [])
+
+    def _continues(self, stored: "Push", now: datetime) -> bool:
         same = all(getattr(self, name) == getattr(stored, name) for name in ("page_id", "strength", "starts"))
-        return same and not is_resumed
+        return same and stored.is_active(now) and self.is_active(now)
+
+
+class PushDay(models.Model):
+    """What came of one run of a push on one day. Like a `Day`, it outlives the views."""
+
+    # Without a constraint, so that deleting a push cannot fail the count of a day.
+    push = models.ForeignKey(Push, models.DO_NOTHING, db_constraint=False, related_name="days")
+    since = models.BigIntegerField()  # names the run
+    date = models.DateField()
+    boxes = models.BigIntegerField()  # all that were shown on the site
+    shown = models.BigIntegerField()
+    clicks = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["date", "push", "since"], name="recommender_push_day")]
+
+    def __str__(self) -> str:
+        return f"push {self.push_id} on {self.date}"
 
 
 class Pin(Timed):
@@ -128,7 +166,12 @@ def _publish_switch(instance: Page, **kwargs: Any) -> None:
         Page.objects.filter(pk=instance.pk).update(version=state.version)
 
 
+def _forget_results(instance: Push, **kwargs: Any) -> None:
+    PushDay.objects.filter(push=instance.pk).delete()
+
+
 post_save.connect(_publish_switch, Page)
+post_delete.connect(_forget_results, Push)
 for rule in (Push, Pin, Block, Related):
     post_save.connect(_publish, rule)
     post_delete.connect(_publish, rule)

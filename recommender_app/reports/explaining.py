@@ -32,7 +32,7 @@ def explain(pasted: str) -> Explanation:
     if page and page.alias_of:
         return _of_alias(page)
     if page and page.status == Status.PUBLIC:
-        return Explanation(_of_public(page), page)
+        return Explanation(explain_page(page, PageFacts()), page)
     if page and page.withdrawn:
         return _not_a_tip(_("blocked"), page)
     return _not_a_tip(_why_no_page(address, page), page)
@@ -54,11 +54,10 @@ def _of_alias(alias: Page) -> Explanation:
         page = page.alias_of or page
     words = {"reason": alias.get_status_display(), "page": readable(page.path)}
     text = _("This address is not a tip itself: %(reason)s. It counts as %(page)s.") % words
-    return Explanation(f"{text} {_of_public(page)}", page)
+    return Explanation(f"{text} {explain_page(page, PageFacts())}", page)
 
 
-def _of_public(page: Page) -> str:
-    facts = PageFacts()
+def explain_page(page: Page, facts: PageFacts) -> str:
     if reason := facts.why_no_tip(page):
         return _("This page is not a tip: %(reason)s.") % {"reason": reason}
     return facts.limit_on(page) or _(

@@ -4,10 +4,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from django.db import connections
+from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from recommender_app.catalogue.addresses import is_excluded
+from recommender_app.catalogue.addresses import is_excluded, parse, readable
+from recommender_app.catalogue.patterns import matching
+from recommender_app.engine.arrays import Bools, Ints, Strings
 from recommender_app.engine.model import NOWHERE
 from recommender_app.models import Block, Page, Pin, Push, Related, Status, database
 from recommender_app.models.pages import is_fit
@@ -15,6 +20,8 @@ from recommender_app.reports.traffic import Traffic
 from recommender_app.serving.recommend import current_snapshot
 
 NEAREST = 8
+LONGEST_SEARCH = 200
+NAMING = ("site", "path", "status", "title", "own_title", "withdrawn", "alias_of")  # the light columns
 
 
 class Facts(NamedTuple):
@@ -35,19 +42,19 @@ class PageFacts:
     def __init__(self) -> None:
         self.snapshot = current_snapshot()
         self.loaded = self.snapshot.loaded if self.snapshot else None
-        self.patterns = list(Block.objects.using(database()).values_list("pattern", flat=True))
+        self.blocks = list(Block.objects.using(database()).order_by("pk"))
 
     @cached_property
     def traffic(self) -> Traffic:
         return Traffic.latest()
 
     def is_linked(self, source: Page, target: Page) -> bool:
-        if not self.loaded or (index := self._index(source)) == NOWHERE:
+        if not self.loaded or (index := self.index(source)) == NOWHERE:
             return False
-        return self._index(target) in self.loaded.model.pages.links.row(index)[0]
+        return self.index(target) in self.loaded.model.pages.links.row(index)[0]
 
     def of(self, page: Page) -> Facts:
-        index, interest = self._index(page), None
+        index, interest = self.index(page), None
         if self.snapshot and self.loaded and index != NOWHERE:
             interest = self.loaded.model.usage.share[index] + self.snapshot.rules.pushes.get(index, 0)
         views, shown, clicks = self.traffic.of_page(page.pk)
@@ -55,7 +62,7 @@ class PageFacts:
 
     def nearest(self, page: Page) -> dict[str, list[Near]]:
         """By the share of this page's sessions that hold the other, and by text."""
-        if not self.snapshot or not self.loaded or (index := self._index(page)) == NOWHERE:
+        if not self.snapshot or not self.loaded or (index := self.index(page)) == NOWHERE:
             return {}
         model, found = self.loaded.model, {}
         units = {"usage": max(model.usage.sessions[index], 1), "text": 1}
@@ -70,7 +77,7 @@ class PageFacts:
             ]
         return found
 
-    def _index(self, page: Page) -> int:
+    def index(self, page: Page) -> int:
         return (
             self.loaded.model.pages.index_of(page.pk)
             if self.loaded and page.status == Status.PUBLIC
@@ -96,18 +103,14 @@ class PageFacts:
 
     def limit_on(self, page: Page) -> str:
         """Why a page that may be a tip is in few boxes or none, if that follows from the site's links."""
-        if not self.loaded or (index := self._index(page)) == NOWHERE:
+        if not self.loaded or (index := self.index(page)) == NOWHERE:
             return ""
         pages = self.loaded.model.pages
-        others = pages.groups == pages.groups[index]
-        others[index] = False
-        if not others.any():
+        if np.count_nonzero(pages.groups == pages.groups[index]) == 1:
             return _("This page is not a tip: there is no other page of the same site and language.")
-        places = np.flatnonzero(pages.links.columns == index)
-        others[pages.links.starts.searchsorted(places, "right") - 1] = False
-        if others.any():
+        if self.unlinked_from(index).any():
             return ""
-        if pages.links.values[places].any():
+        if pages.links.values[pages.links.columns == index].any():
             return _("Every page links to this one, so it is a tip only where a box would else be short.")
         return _("This page is not a tip: every page links to it already.")
 
@@ -117,11 +120,71 @@ class PageFacts:
             return page.get_status_display()
         if page.withdrawn:
             return _("blocked")
+        if blocks := self.blocks_of(page):
+            return _("blocked by %s") % readable(blocks[0].pattern)
         if is_excluded(page.path):
             return str(Status.EXCLUDED.label)
-        if self.snapshot and self.loaded and (index := self._index(page)) != NOWHERE:
-            if not self.snapshot.rules.blocked[index]:
-                return ""
-            if blocking := [pattern for pattern in self.patterns if self.loaded.matching(pattern)[index]]:
-                return _("blocked by %s") % blocking[0]
+        if (
+            self.snapshot
+            and (index := self.index(page)) != NOWHERE
+            and not self.snapshot.rules.blocked[index]
+        ):
+            return ""
         return _("not in the model until the next rebuild")
+
+    def blocks_of(self, page: Page) -> list[Block]:
+        if self.loaded and (index := self.index(page)) != NOWHERE:
+            return [block for block in self.blocks if self.loaded.matching(block.pattern)[index]]
+        return [block for block in self.blocks if matching(block.pattern, Strings.of([page.path]))[0]]
+
+    def is_blocked(self, page: Page) -> bool:
+        return page.withdrawn or bool(self.blocks_of(page))
+
+    def blocked(self) -> Q:
+        """The condition for pages that are blocked, one by one or by a pattern."""
+        if not self.loaded or not self.blocks:
+            return Q(withdrawn=True)
+        matches = np.logical_or.reduce([self.loaded.matching(block.pattern) for block in self.blocks])
+        # A block may match more pages than a query can have parameters.
+        ids = str([0, *self.loaded.model.pages.ids[matches].tolist()]).strip("[]")
+        return Q(withdrawn=True) | Q(pk__in=RawSQL(ids, ()))
+
+    def unlinked_from(self, index: int) -> Bools:
+        """The pages whose box may hold this one: the others of its edition that do not link to it."""
+        assert self.loaded
+        pages = self.loaded.model.pages
+        others: Bools = pages.groups == pages.groups[index]
+        others[index] = False
+        others[pages.links.starts.searchsorted(np.flatnonzero(pages.links.columns == index), "right") - 1] = (
+            False
+        )
+        return others
+
+    def in_order(self, pages: QuerySet[Page], figure: str) -> Ints:
+        """Their ids, from the lowest figure to the highest."""
+        query = pages.order_by().values_list("pk").query
+        with connections[database()].cursor() as cursor:
+            cursor.execute(*query.get_compiler(database()).as_sql())
+            ids = np.fromiter(cursor, [("id", np.int64)])["id"]
+        own = {name: np.append(all_, 0).take(ids, mode="clip") for name, all_ in self.traffic.by_page.items()}
+        values = own["clicks"] / np.maximum(own["shown"], 1) if figure == "click_rate" else own[figure]
+        return ids[np.lexsort((-ids, values))]
+
+
+def find_pages(typed: str, count: int) -> list[Page]:
+    """The public page at an address, or else those with these words in their title or address."""
+    pages = Page.objects.using(database()).only(*NAMING)
+    typed = typed.replace("\0", "").strip()
+    address = parse(typed) or parse(f"https://{typed}") if "/" in typed else None
+    if address and (page := pages.filter(site=address.site, key=address.key).first()):
+        page = page.alias_of or page
+        return [page] if page.status == Status.PUBLIC else []
+    words = typed[:LONGEST_SEARCH]
+    path = address.path if address else words
+    named = Q(title__icontains=words) | Q(own_title__icontains=words) | Q(path__icontains=path)
+    return list(pages.filter(named, status=Status.PUBLIC)[:count]) if words else []
+
+
+def ids_of(page: Page) -> list[int]:
+    """Its own, and those that it had at earlier addresses."""
+    return [page.pk, *Page.objects.using(database()).filter(alias_of=page).values_list("pk", flat=True)[:100]]

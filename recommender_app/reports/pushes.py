@@ -1,20 +1,33 @@
 """A push's forecast, and what came of it."""
 
 import random
-import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import FloatField, QuerySet, Sum
+from django.db.models.functions import Cast, Greatest
+from django.utils import timezone
 
 from recommender_app.engine.data.sessions import Past
 from recommender_app.engine.evaluation.forecast import MOST_STEPS, Forecaster
 from recommender_app.engine.model import NOWHERE, Pages
-from recommender_app.models import Push
-from recommender_app.reports.traffic import Traffic
+from recommender_app.models import Push, PushDay, database
 from recommender_app.runtime.snapshot import Snapshot
+from recommender_app.store.days import day_of, is_counted_since
 from recommender_app.store.strategies import strategy_named
 from recommender_app.store.views import as_sessions, as_table, counted_views
 
 RECENT_VIEWS = 30_000
+FIGURES = ("boxes", "shown", "clicks")
+
+
+class RunResult(NamedTuple):
+    since: datetime
+    strength: float
+    boxes: int
+    shown: int
+    clicks: int
 
 
 class Result(NamedTuple):
@@ -22,6 +35,7 @@ class Result(NamedTuple):
     shown: int
     clicks: int
     is_complete: bool
+    runs: list[RunResult]
 
 
 def forecaster(snapshot: Snapshot | None, page_id: int) -> Forecaster | None:
@@ -34,17 +48,25 @@ def forecaster(snapshot: Snapshot | None, page_id: int) -> Forecaster | None:
     return Forecaster(strategy_named(snapshot.strategy), model, snapshot.rules, page, _recent(model.pages))
 
 
-def period_of(push: Push) -> tuple[int, int]:
-    """Since it began or was last changed, in milliseconds."""
-    since = max(push.changed, push.starts or push.changed).timestamp()
-    until = min(push.ends.timestamp() if push.ends else time.time() + 1, time.time() + 1)
-    return int(since * 1000), int(until * 1000)
+def with_results(pushes: QuerySet[Push]) -> Any:
+    """Gives each its `boxes`, `shown`, `clicks` and `real_share`, over all of its runs."""
+    summed: QuerySet[Any] = pushes.annotate(**{name: Sum(f"days__{name}", default=0) for name in FIGURES})
+    return summed.annotate(
+        real_share=Cast("shown", FloatField()) / Greatest("boxes", 1, output_field=FloatField())
+    )
 
 
 def result_of(push: Push) -> Result:
-    traffic = Traffic.between(*period_of(push))
-    _, shown, clicks = traffic.of_page(push.page_id)
-    return Result(traffic.total("boxes"), shown, clicks, traffic.is_complete)
+    runs, days = push.runs(timezone.now()), PushDay.objects.using(database()).filter(push=push)
+    rows: Any = days.values_list("since").annotate(Sum("boxes"), Sum("shown"), Sum("clicks"))
+    sums = {since: own for since, *own in rows}
+    by_run = [RunResult(_moment(run.since), run.strength, *sums.get(run.since, (0, 0, 0))) for run in runs]
+    boxes, shown, clicks = (sum(getattr(run, name) for run in by_run) for name in FIGURES)
+    return Result(boxes, shown, clicks, not runs or is_counted_since(day_of(runs[0].since)), by_run)
+
+
+def _moment(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(milliseconds / 1000, timezone.get_default_timezone())
 
 
 def _recent(pages: Pages) -> Iterator[Past]:

@@ -18,7 +18,7 @@ from recommender_app.engine.cards import Card
 from recommender_app.engine.data.text import Words
 from recommender_app.engine.model import NOWHERE, Addresses, Model, Pages
 from recommender_app.models import Page, Status, database
-from recommender_app.models.pages import CARD_FIELDS
+from recommender_app.models.pages import CARD_FIELDS, card_of
 from recommender_app.store.groups import editions_of, group_name, in_language
 from recommender_app.store.model_files import ModelFile
 
@@ -72,7 +72,7 @@ def read_newer(file: ModelFile, changes: Addresses, previous: Sequence[Newer]) -
     found = {one.amendment.id: one for one in previous if one.key in wanted}
     comparer = _Comparer(model, changes, list(found.values()))
     for row in _rows(public, set(changed) - found.keys()):
-        found[row.pk] = Newer(row.version, Amendment(row.pk, _card(row), replaces=replaces[row.pk]))
+        found[row.pk] = Newer(row.version, Amendment(row.pk, card_of(row), replaces=replaces[row.pk]))
     for row in _rows(public, set(new) - found.keys(), "site", "language", "text", "links", "menu_links"):
         found[row.pk] = comparer.newer(row)
     return [found[pk].with_aliases(aliases.get(pk, [])) for pk in sorted(found)]
@@ -84,10 +84,6 @@ def _rows(pages: QuerySet[Page], ids: set[int], *columns: str) -> Iterator[Any]:
         some = pages.filter(pk__in=ordered[start : start + PAGES_PER_QUERY]).order_by("pk")
         rows: Iterable[Any] = some.values_list("pk", "version", *columns, *CARD_FIELDS, named=True)
         yield from (row for row in rows if not is_excluded(row.path))
-
-
-def _card(row: Any) -> Card:
-    return Card(*row[-len(CARD_FIELDS) :])
 
 
 def _aliases(targets: dict[int, int]) -> dict[int, list[int]]:
@@ -130,7 +126,7 @@ class _Comparer:
         ]
         amendment = Amendment(
             row.pk,
-            _card(row),
+            card_of(row),
             group=group,
             links=self._targets(row.site, row.links),
             menu_links=self._targets(row.site, row.menu_links),

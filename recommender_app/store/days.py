@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from django.db.models import QuerySet
 from django.utils.timezone import get_default_timezone
 
+from recommender_app.engine.impressions import Table
 from recommender_app.engine.model import SESSION_GAP
 from recommender_app.engine.rollup import Sums, sum_up
 from recommender_app.models import Day, View, database
@@ -22,8 +23,13 @@ MOST_STRAYS = 5  # imported views that lie far ahead of all others
 SCREEN_VIEWS = 60_000  # the most views of one day that a request reads
 
 
+def views_around(start: int, end: int) -> Table:
+    """With the rest of their sessions."""
+    return as_table(between(start - SESSION_GAP * 1000, end + LINGERING))
+
+
 def sums_between(start: int, end: int) -> Sums:
-    return sum_up(as_table(between(start - SESSION_GAP * 1000, end + LINGERING)), start, end)
+    return sum_up(views_around(start, end), start, end)
 
 
 def between(start: int, end: int) -> QuerySet[View]:

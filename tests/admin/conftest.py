@@ -31,3 +31,16 @@ def staff_who_may(client, django_user_model):
 
 def id_of(path):
     return Page.objects.get(path=path).pk
+
+
+def screen_of(path):
+    return f"{ADMIN}page/{id_of(path)}/change/"
+
+
+def press(client, path, button, **form):
+    """A button on the screen of a page."""
+    return client.post(screen_of(path), {"do": button, **form}, follow=True)
+
+
+def add(client, rule, **form):
+    return client.post(f"{ADMIN}{rule}/add/", form, follow=True)

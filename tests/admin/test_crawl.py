@@ -90,13 +90,13 @@ def test_editor_overrules_the_crawl_and_hands_the_choice_back(admin_client, vari
     screen = f"{ADMIN}page/{id_of('/thanks/')}/change/"
     assert "marked as no tip by the site" in admin_client.get(screen).text
     assert "/thanks/" not in tips("/a/")
-    admin_client.post(screen, {"may_be_tip": "true"})
+    admin_client.post(screen, {"do": "choose", "may_be_tip": "true"})
     assert "/thanks/" in tips("/a/")
     run("recommender_update")
     assert "/thanks/" in tips("/a/")
-    admin_client.post(screen, {"may_be_tip": "unknown"})
+    admin_client.post(screen, {"do": "choose", "may_be_tip": "unknown"})
     assert "/thanks/" not in tips("/a/")
-    admin_client.post(f"{ADMIN}page/{id_of('/a/')}/change/", {"may_be_tip": "false"})
+    admin_client.post(f"{ADMIN}page/{id_of('/a/')}/change/", {"do": "choose", "may_be_tip": "false"})
     assert "/a/" not in tips("/")
     assert "switched off by an editor" in explain("/a/").text
 

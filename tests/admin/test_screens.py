@@ -55,7 +55,7 @@ def test_overview_shows_views_and_clicks_as_they_arrive(admin_client, sync):
     assert "Getting started" not in page.text
     best = page.context["overview"].traffic.top_tips()[0]
     assert (best["page"].path, best["shown"], best["clicks"]) == ("/b/", 2, 2)
-    listing = admin_client.get(f"{ADMIN}page/", {"top": "shown"}).context["cl"].result_list
+    listing = admin_client.get(f"{ADMIN}page/", {"o": "3"}).context["cl"].result_list
     assert [(page.path, page.facts.shown) for page in listing][:2] == [("/a/", 4), ("/c/", 4)]
 
 

@@ -106,7 +106,7 @@ def push_and_meet(week):
     week.admin.locator(".field-page .select2-selection").click()
     week.admin.keyboard.type("length")
     week.admin.get_by_role("option", name="Page length").click()
-    week.admin.get_by_label("share of boxes").fill("100")
+    week.admin.get_by_label("Share of boxes").fill("100")
     week.reads(re.compile(r"^100\.0%$"))
     week.press("Save")
     visitor = week.window()

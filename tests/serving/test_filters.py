@@ -78,7 +78,7 @@ def test_filters_hold_for_what_editors_chose_and_take_no_query(bakery, django_as
     Pin.objects.create(page=page[OVEN], pattern="*")
     Push.objects.create(page=page[PRIZE], strength=20)
     Related.objects.create(page=page[RYE], target=page["/"])
-    assert urls([RYE]) == [OVEN, PRIZE, "/"]
+    assert urls([RYE]) == [OVEN, "/", PRIZE]
     snapshot = current_snapshot()
     with django_assert_num_queries(0):
         tips = tips_for(snapshot, Query(Selection.of(only="/breads/*"), 3, [page[RYE].pk]))

@@ -22,11 +22,13 @@ BUILT_IN: dict[str, Callable[..., Strategy]] = {
 
 
 def choose(strategy: Strategy, model: Model, trail: Trail, rules: Rules, count: int) -> list[Pick]:
-    """Pins, then the strategy's tips. No title is there twice, and none is the current page's."""
+    """Pins, related pages, then the rest. No title is there twice, and none is the current page's."""
     while True:
         picks = _recommended(strategy, model, trail, rules, count)
+        if strategy.puts_related_first and (related := _related(model, trail, rules)[:count]):
+            picks = _in_front(related, Why.RELATED, picks, count)
         if rules.pins and (pinned := _pinned(model, trail, rules)[:count]):
-            picks = _pins_first(pinned, picks, count)
+            picks = _in_front(pinned, Why.PINNED, picks, count)
         if not (twins := _twins(model.pages, [*trail.pages[-1:], *(pick.page for pick in picks)])):
             return picks
         rules = rules.for_this_box(left_out=[*rules.left_out, *twins])
@@ -75,11 +77,23 @@ def _pinned(model: Model, trail: Trail, rules: Rules) -> list[int]:
     ]
 
 
-def _pins_first(pinned: list[int], picks: list[Pick], count: int) -> list[Pick]:
-    rest, room = [pick for pick in picks if pick.page not in pinned], count - len(pinned)
+def _related(model: Model, trail: Trail, rules: Rules) -> list[int]:
+    if trail.current not in rules.related or rules.off_page_group is not None:
+        return []
+    unblocked, excepted = rules.limits(model.pages, trail.current)
+    left_out = {*trail.pages, *excepted.tolist()}
+    return [
+        page
+        for page in dict.fromkeys(rules.related[trail.current])
+        if unblocked[page] and page not in left_out
+    ]
+
+
+def _in_front(first: list[int], why: Why, picks: list[Pick], count: int) -> list[Pick]:
+    rest, room = [pick for pick in picks if pick.page not in first], count - len(first)
     if 0 < room < len(rest) and _is_on_trial(rest[-1]) and rest[room - 1].why not in EDITORS_CHOICES:
         rest[room - 1] = rest[-1]  # or a pin on every page would end all trials
-    return [Pick(page, Why.PINNED) for page in pinned] + rest[:room]
+    return [Pick(page, why) for page in first] + rest[:room]
 
 
 def _is_on_trial(pick: Pick) -> bool:

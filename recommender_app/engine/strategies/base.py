@@ -177,6 +177,7 @@ class Strategy(ABC):
     name: str  # the model keeps its arrays under this name, whatever its options
     is_slow = False  # whether it has a `finish`
     may_be_filled_up = True  # with the best matches, where filters or other boxes leave it too few tips
+    puts_related_first = False  # whether the current page's related pages are sure of a place
     may_say_more_later = False  # whether a visitor's own box may well hold more tips than a landing page's
 
     def fit(self, site: "SiteData") -> Any:

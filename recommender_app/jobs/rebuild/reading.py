@@ -10,12 +10,11 @@ from recommender_app.catalogue.directory import Directory
 from recommender_app.catalogue.languages import Spoken, editions
 from recommender_app.catalogue.store import link_keys
 from recommender_app.engine.arrays import Ints
-from recommender_app.engine.cards import Card
 from recommender_app.engine.data.links import link_rows
 from recommender_app.engine.data.site import Catalogue
 from recommender_app.engine.model import NOWHERE, Addresses, Pages
 from recommender_app.models import Page, State, Status, database
-from recommender_app.models.pages import CARD_FIELDS, is_fit
+from recommender_app.models.pages import CARD_FIELDS, card_of, is_fit
 from recommender_app.store.amendments import text_to_compare
 from recommender_app.store.groups import group_name
 
@@ -45,7 +44,7 @@ def read_catalogue() -> Catalogue | None:
         [targets(row.site, row.menu_links) for row in rows],
         np.unique(groups, return_inverse=True)[1],
     )
-    cards = [Card(*row[-len(CARD_FIELDS) :]) for row in rows]
+    cards = [card_of(row) for row in rows]
     unfit = np.array([not is_fit(row.unfit, row.may_be_tip) for row in rows])
     newcomers = np.flatnonzero(ids > (State.read().last_settled_page or ids[-1]))
     return Catalogue(Pages.of(ids, cards, groups, links, index_by_id, unfit), addresses, newcomers)

@@ -28,6 +28,7 @@ class BlendArrays:
 @dataclass(frozen=True)
 class Blend(Strategy):
     name = "blend"
+    puts_related_first = True
 
     def fit(self, site: "SiteData") -> BlendArrays:
         from recommender_app.engine.strategies.blend import fitting
