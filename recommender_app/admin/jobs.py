@@ -1,76 +1,36 @@
-from typing import Any
+from datetime import timedelta
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404
+from django.template.response import TemplateResponse
 from django.urls import URLPattern
+from django.utils import timezone
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import Screen, may
-from recommender_app.admin.strategies import offered_names
-from recommender_app.engine.model import MOST_TIPS
+from recommender_app.admin.job_forms import EvaluateForm, ImportForm
 from recommender_app.jobs.runner.launch import launch, uses_celery
-from recommender_app.models import Build, Harm, Hold, Job, State, publish_change
+from recommender_app.models import Build, Harm, Hold, Job, PastImport, State, publish_change
 from recommender_app.reports.health import held_crawls
 from recommender_app.store import builds
+from recommender_app.store.days import day_of
 from recommender_app.store.strategies import in_use
+from recommender_app.store.strategy_words import strategy_words
 
 HISTORY = 30
-LARGEST_UPLOAD = 2**30
-
-
-class Files(forms.FileField):
-    class Input(forms.FileInput):
-        allow_multiple_selected = True
-
-    widget = Input
-
-    def clean(self, data: Any, initial: Any = None) -> list[Any]:
-        files = [forms.FileField.clean(self, file) for file in data or [None]]
-        if sum(file.size for file in files) > LARGEST_UPLOAD:
-            raise forms.ValidationError(
-                gettext("That is over 1 GB. Compress the logs with gzip, or upload fewer.")
-            )
-        return files
-
-
-class ImportForm(forms.Form):
-    logs = Files(label=_("Access logs or CSV files"))
-    log_format = forms.CharField(
-        label=_("Log format"),
-        required=False,
-        help_text=_("Only if it is unusual: as in the server's configuration."),
-    )
-    date_order = forms.ChoiceField(
-        label=_("Dates in a CSV"),
-        required=False,
-        choices=[("", _("as the file shows")), ("dmy", _("day first")), ("mdy", _("month first"))],
-    )
-    dry_run = forms.BooleanField(label=_("Only count, and store nothing"), required=False)
-
-
-class EvaluateForm(forms.Form):
-    strategies = forms.MultipleChoiceField(
-        label=_("Strategies"),
-        choices=lambda: [(name, name) for name in offered_names()],
-        initial=offered_names,
-        widget=forms.CheckboxSelectMultiple,
-    )
-    size = forms.IntegerField(label=_("Tips in a box"), initial=3, min_value=1, max_value=MOST_TIPS)
-    share = forms.IntegerField(label=_("Sessions to learn from (%)"), initial=75, min_value=1, max_value=99)
-    sweep = forms.BooleanField(label=_("Also try the options of exploratory (slow)"), required=False)
-
-    def options(self) -> dict[str, Any]:
-        given = dict(self.cleaned_data)
-        return {"sizes": [given.pop("size")], **given, "share": given["share"] / 100}
+JUST_NOW = timedelta(minutes=5)
+IMPORTS = 20
+MAY_FOLLOW = "view_job or add_job or view_overview or change_overview or view_sitemap or view_evaluation"
 
 
 class JobAdmin(Screen):
     def get_urls(self) -> list[URLPattern]:
         return [
             self.route("start/", self.start, "add_job"),
+            self.route("undo/<int:import_id>/", self.undo, "add_job"),
+            self.route("progress/", self.progress, MAY_FOLLOW, "GET"),
             self.route("put-live/<int:build_id>/", self.put_live, "change_overview"),
             self.route("release/", self.release, "change_overview"),
             self.route("accept/<int:hold_id>/", self.accept, "change_page"),
@@ -86,8 +46,13 @@ class JobAdmin(Screen):
             request,
             "jobs",
             jobs=jobs[:HISTORY],
+            latest=jobs.filter(finished__gt=timezone.now() - JUST_NOW).order_by("finished").last(),
             holds=held_crawls(),
             running=Job.under_way(),
+            imports=[
+                (one, day_of(one.oldest), day_of(one.newest))
+                for one in PastImport.objects.order_by("-pk")[:IMPORTS]
+            ],
             builds=Build.objects.defer("missing_links").order_by("-pk"),
             state=State.read(),
             uses_celery=uses_celery(),
@@ -102,13 +67,23 @@ class JobAdmin(Screen):
             if not (upload := ImportForm(request.POST, request.FILES)).is_valid():
                 return self.screen(request, import_form=upload)
             options = {name: value for name, value in upload.cleaned_data.items() if value}
-            files = options.pop("logs")
+            files, options["needs_views"] = options.pop("logs"), True
         elif kind == Job.Kind.EVALUATE:
             if not (test := EvaluateForm(request.POST)).is_valid():
                 return self.screen(request, evaluate_form=test)
             options = test.options()
         self.log_addition(request, launch(kind, options, files), [{"added": {}}])
         return self._back_from(request)
+
+    def undo(self, request: HttpRequest, import_id: int) -> HttpResponse:
+        self.log_addition(request, launch(Job.Kind.IMPORT, {"undo": import_id}), [{"added": {}}])
+        return self.back()
+
+    def progress(self, request: HttpRequest) -> HttpResponse:
+        """What a screen asks for while a job runs, which is less work than the screen itself."""
+        return TemplateResponse(
+            request, "admin/recommender_app/parts/running.html", {"running": Job.under_way()}
+        )
 
     def accept(self, request: HttpRequest, hold_id: int) -> HttpResponse:
         # A later crawl may have found something else than the editor has read.
@@ -164,5 +139,7 @@ def _objection_to(build: Build) -> str:
         return unusable
     for strategy in in_use(State.read()):
         if not strategy.is_ready(model):
-            return gettext("That model was not fitted for the %s strategy.") % strategy.name
+            return (
+                gettext("That model was not fitted for the %s strategy.") % strategy_words(strategy.name).name
+            )
     return unusable if has_excluded_pages(model) else ""

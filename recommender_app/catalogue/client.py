@@ -14,6 +14,7 @@ from recommender_app.catalogue.reading import ROBOT_NAME
 from recommender_app.catalogue.request_log import unlogged
 from recommender_app.conf import conf
 from recommender_app.progress import JobError
+from recommender_app.words import words as _
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT_NAME}/1; crawler)"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -134,10 +135,11 @@ class Client:
                         if time.monotonic() > start + timeout:
                             raise httpx.ReadTimeout("timed out")
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise Unavailable(f"{url} cannot be fetched: {error}.") from error
+            raise Unavailable(_("%(url)s cannot be fetched: %(error)s.", url=url, error=error)) from error
         if response.status_code in TRY_LATER or response.is_server_error:
             wait = seconds_asked(response.headers.get("retry-after", ""))
-            raise Unavailable(f"{url} answers {response.status_code}.", response.status_code, wait)
+            answer = _("%(url)s answers %(code)s.", url=url, code=response.status_code)
+            raise Unavailable(answer, response.status_code, wait)
         return response, bytes(body[:limit])
 
 

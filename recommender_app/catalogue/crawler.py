@@ -20,10 +20,12 @@ from recommender_app.catalogue.fetching import Fetcher
 from recommender_app.catalogue.store import BATCH
 from recommender_app.models import Harm, Hold, Status
 from recommender_app.progress import Progress, for_this_terminal, silent
+from recommender_app.words import joined
+from recommender_app.words import words as _
 
 MOST_CHECKED_WHILE_HELD = 1000
 MOST_LEAVING_EARLY = 0.05  # of the pages fetched so far
-FIREWALL = (
+FIREWALL = _(
     "The site began to refuse the crawl on the way, so pages are missing. A firewall that limits requests is "
     "the likely cause. Let the user agent kijkook through, or put a Crawl-delay in robots.txt."
 )
@@ -111,7 +113,11 @@ class Crawler:
         survey.visit(address for address in unreached if survey.unlinked or walk.is_due(address))
         if walk.too_deep:
             self.summary.problems.append(
-                f"{walk.too_deep:,} not fetched: past the limit of {DEEPEST} links deep."
+                _(
+                    "%(pages)s not fetched: past the limit of %(most)s links deep.",
+                    pages=walk.too_deep,
+                    most=DEEPEST,
+                )
             )
         return walk.reached
 
@@ -119,13 +125,14 @@ class Crawler:
         """Why the walk may have missed pages."""
         visits = self.survey.visits
         if walk.room.is_exceeded:
-            yield (
-                f"The crawl ended at CRAWL_LIMIT, {walk.room.limit:,} addresses. Known pages came first. "
-                "If a part of the site has endless addresses, put it in EXCLUDE. "
-                + for_this_terminal(f"Most lie in {walk.room.fullest_folder}")
+            ended = _(
+                "The crawl ended at CRAWL_LIMIT, %(limit)s addresses. Known pages came first. "
+                "If a part of the site has endless addresses, put it in EXCLUDE.",
+                limit=walk.room.limit,
             )
+            yield joined(" ", [ended, for_this_terminal(f"Most lie in {walk.room.fullest_folder}")])
         if any(map(self._may_hide_pages, visits.results.values())):
-            yield "Pages that a failed address may lead to were not dropped as unlinked."
+            yield _("Pages that a failed address may lead to were not dropped as unlinked.")
         home = visits.results.get(home_of(self.survey.site).key)
         refusals = sum(one.status in REFUSALS for one in visits.results.values())
         if refusals > FEW and home and home.status not in REFUSALS and visits.is_home_refused():

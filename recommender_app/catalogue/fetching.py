@@ -21,6 +21,7 @@ from recommender_app.catalogue.addresses import (
 from recommender_app.catalogue.client import Client, Unavailable, is_html
 from recommender_app.catalogue.reading import ROBOT_NAME, Reading
 from recommender_app.models import Status
+from recommender_app.words import words as _
 
 LARGEST_PAGE = 5 * 2**20
 LONGEST_DELAY = 10
@@ -91,7 +92,7 @@ class Fetcher:
         return body if response.status_code == 200 else None
 
     def _follow(self, path: str, limit: int) -> tuple[httpx.Response, bytes]:
-        for _ in range(MOST_REDIRECTS):
+        for _hop in range(MOST_REDIRECTS):
             response, body = self.client.get(path, {}, limit, html_only=False)
             if response.status_code not in REDIRECTS:
                 break
@@ -99,8 +100,12 @@ class Fetcher:
             if target is None:
                 elsewhere = response.headers.get("location", "").partition("?")[0]
                 raise OffSite(
-                    f"{self.site.origin}{path} redirects to {elsewhere}, and the crawl does not leave the "
-                    "site. Correct SITES, or serve that file from the site itself."
+                    _(
+                        "%(url)s redirects to %(elsewhere)s, and the crawl does not leave the "
+                        "site. Correct SITES, or serve that file from the site itself.",
+                        url=self.site.origin + path,
+                        elsewhere=elsewhere,
+                    )
                 )
             path = target.path
         return response, body
@@ -135,13 +140,17 @@ class Fetcher:
         if response.is_client_error:
             return Answer(GONE.get(code, Status.REFUSED))
         if code != 200:
-            raise Unavailable(f"{self.client.origin}{address.path} answers {code}.", code)
+            raise Unavailable(
+                _("%(url)s answers %(code)s.", url=self.client.origin + address.path, code=code), code
+            )
         return self._read(address, response, body) if is_html(response) else Answer(Status.NOT_HTML)
 
     def _redirect(self, address: Address, response: httpx.Response) -> Answer:
         location, target = response.headers.get("location", ""), self._location(address.path, response)
         # A login page is told where to send the visitor back to.
-        if any(parse(value, address.site) == address for _, value in parse_qsl(location.partition("?")[2])):
+        if any(
+            parse(value, address.site) == address for _name, value in parse_qsl(location.partition("?")[2])
+        ):
             return Answer(Status.PRIVATE)
         if target in (None, address):
             is_upgrade = location.startswith("https:") and self.client.origin.startswith("http:")

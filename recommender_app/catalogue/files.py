@@ -10,9 +10,15 @@ from pathlib import Path
 from typing import cast
 
 from recommender_app.progress import JobError
+from recommender_app.words import either
+from recommender_app.words import words as _
 
 STANDARD_INPUT = Path("-")
 BLOCK = 2**19  # larger ones are slower: each would be fresh memory from the system
+
+
+def refusal(path: Path, line: int, reason: object) -> JobError:
+    return JobError(_("%(file)s, line %(line)s: %(reason)s.", file=path, line=str(line), reason=reason))
 
 
 def blocks(path: Path, longest: int, errors: str = "strict") -> Iterator[str]:
@@ -22,7 +28,7 @@ def blocks(path: Path, longest: int, errors: str = "strict") -> Iterator[str]:
         while block := text.read(BLOCK) + text.readline(longest + 1):
             if (start := _start_of_long_line(block, longest)) is not None:
                 number = lines_before + block.count("\n", 0, start) + 1
-                raise JobError(f"{path}, line {number}: longer than the limit of {longest:,} characters.")
+                raise refusal(path, number, _("longer than the limit of %(most)s characters", most=longest))
             lines_before += block.count("\n")
             yield block
 
@@ -49,9 +55,11 @@ def _opened(path: Path, errors: str) -> Iterator[TextIOWrapper]:
             finally:
                 text.detach()  # or else it would close standard input
     except UnicodeDecodeError as error:
-        raise JobError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+        raise JobError(_("%(file)s is not UTF-8 text. Save it as UTF-8.", file=path)) from error
     except (OSError, EOFError, zlib.error) as error:
-        raise JobError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+        cause = getattr(error, "strerror", None) or error
+        screen = _("%(file)s is damaged or incomplete (%(cause)s). Get a new copy.", file=path, cause=cause)
+        raise JobError(either(f"{path} cannot be read: {cause}.", screen)) from error
 
 
 def _start_of_long_line(block: str, longest: int) -> int | None:

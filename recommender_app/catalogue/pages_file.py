@@ -10,7 +10,7 @@ from recommender_app.catalogue import files
 from recommender_app.catalogue.addresses import absolute, address_or_error, is_excluded, parse
 from recommender_app.catalogue.store import Content, Finding
 from recommender_app.models import Status, Unfit
-from recommender_app.progress import JobError
+from recommender_app.words import words as _
 
 LONGEST_LINE = 5 * 2**20
 
@@ -21,9 +21,11 @@ def read(path: Path) -> Iterator[Finding]:
             try:
                 yield finding(json.loads(line))
             except json.JSONDecodeError as error:
-                raise JobError(f"{path}, line {number}: not one JSON object a line ({error.msg}).") from error
+                raise files.refusal(
+                    path, number, _("not one JSON object a line (%(cause)s)", cause=error.msg)
+                ) from error
             except (ValueError, RecursionError) as error:
-                raise JobError(f"{path}, line {number}: {str(error).removesuffix('.')}.") from error
+                raise files.refusal(path, number, str(error).removesuffix(".")) from error
 
 
 def finding(page: Any) -> Finding:

@@ -12,6 +12,7 @@ from recommender_app.catalogue.addresses import Address, parse
 from recommender_app.catalogue.client import Unavailable
 from recommender_app.catalogue.fetching import Fetcher
 from recommender_app.conf import conf
+from recommender_app.words import words as _
 
 LARGEST_SITEMAP = 50 * 2**20  # the protocol's own limit
 MOST_SITEMAPS = 1000
@@ -36,7 +37,7 @@ def listed(fetcher: Fetcher, problems: list[str]) -> dict[Address, str]:
         if (path := waiting.popleft()) in seen:
             continue
         if len(found) > 2 * conf().CRAWL_LIMIT:
-            problems.append("The sitemaps list far more addresses than CRAWL_LIMIT, so not all were read.")
+            problems.append(_("The sitemaps list far more addresses than CRAWL_LIMIT, so not all were read."))
             break
         seen.add(path)
         try:
@@ -48,7 +49,7 @@ def listed(fetcher: Fetcher, problems: list[str]) -> dict[Address, str]:
         except Unavailable as error:
             problems.append(str(error))
         except (ElementTree.ParseError, zlib.error, ValueError, LookupError) as error:
-            problems.append(f"The sitemap {path} cannot be read: {error}.")
+            problems.append(_("The sitemap %(path)s cannot be read: %(error)s.", path=path, error=error))
     return found
 
 
@@ -63,7 +64,7 @@ def _entries(body: bytes) -> Iterator[tuple[str, str, str]]:
 
 
 def _xml_entries(body: bytes) -> Iterator[tuple[str, str, str]]:
-    for _, entry in ElementTree.iterparse(BytesIO(body.lstrip())):
+    for _event, entry in ElementTree.iterparse(BytesIO(body.lstrip())):
         if (kind := _name(entry)) in ENTRIES and len(entry):
             address, date = ENTRIES[kind]
             texts = {_name(child): child.text.strip() for child in entry if child.text}

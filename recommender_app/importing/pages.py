@@ -2,14 +2,16 @@
 
 import re
 
+from django.utils.translation import gettext_noop
+
 from recommender_app.catalogue import store
 from recommender_app.catalogue.addresses import Address, address_hash, is_excluded, parse
 from recommender_app.catalogue.directory import Directory
 from recommender_app.models import Status
 from recommender_app.progress import Progress
 
-UNKNOWN = "not a page in the catalogue"
-ASSET = "an image, script or other file"
+UNKNOWN = gettext_noop("not a page in the catalogue")
+ASSET = gettext_noop("an image, script or other file")
 FILE_ENDING = re.compile(
     r"\.(?!([sx]?html?|php\d?|aspx?|jsp|cfm|cgi|pl|do)$)\d?[a-z]\w{0,10}$", re.IGNORECASE
 )

@@ -3,8 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import date, datetime
+from pathlib import Path
+
+from django.utils.timezone import get_default_timezone
 
 from recommender_app.progress import for_this_terminal
+from recommender_app.words import Words, either, joined
+from recommender_app.words import words as _
 
 LONGEST_EXAMPLE = 120
 PRIVATE_PARTS = re.compile(r"(\?|%3F|#|;).*|(?<=//)[^/]*@", re.IGNORECASE | re.DOTALL)
@@ -21,25 +27,52 @@ class ImportSummary:
     times: list[int] = field(default_factory=list)  # the oldest and newest of each kind of file
     skipped: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
-    gaps: set[str] = field(default_factory=set)  # filters that could not be applied
+    gaps: set[Words] = field(default_factory=set)  # filters that could not be applied
 
-    def skip(self, reason: str, place: str, detail: str = "", count: int = 1) -> None:
+    def skip(self, reason: str, path: Path, line: int, detail: str = "", count: int = 1) -> None:
         self.skipped[reason] += count
         if reason not in self.examples:
-            self.examples[reason] = _printable(
-                f"{place} {for_this_terminal(masked(detail))}" if detail else place
-            )
+            place = _("%(file)s, line %(line)s", file=_printable(path.name), line=str(line))
+            private = _printable(for_this_terminal(masked(detail)))
+            self.examples[reason] = joined(" ", [place, private]) if detail else place
 
     def text(self) -> str:
-        lines = [f"Read {self.lines:,} lines and kept {self.kept:,} views, of which {self.added:,} are new."]
-        for reason, count in self.skipped.most_common():
-            lines.append(f"  {count:,} skipped: {reason}, such as {self.examples[reason]}")
-        lines += sorted(self.gaps)
+        counts = {"lines": self.lines, "kept": self.kept, "added": self.added}
+        lines = [_("Read %(lines)s lines and kept %(kept)s views, of which %(added)s are new.", **counts)]
+        lines += [*self.skips(), *sorted(self.gaps)]
         if self.added_pages:
-            lines.append(f"{self.added_pages:,} addresses are new pages.")
-        remedy = " Raise RETENTION_DAYS to keep them." if self.expired else ""
-        lines.append(f"The retention setting will prune {self.expired:,} of these views.{remedy}")
-        return "\n".join(lines)
+            lines.append(_("%(pages)s addresses are new pages.", pages=self.added_pages))
+        if self.times:
+            first, last = _day_of(min(self.times)), _day_of(max(self.times))
+            lines.append(_("The views run from %(first)s to %(last)s.", first=first, last=last))
+        return joined("\n", [*lines, self._retention()])
+
+    def skips(self) -> list[Words]:
+        lines = [
+            _(
+                "%(count)s skipped: %(reason)s, such as %(example)s",
+                count=count,
+                reason=_(reason),
+                example=self.examples[reason],
+            )
+            for reason, count in self.skipped.most_common()
+        ]
+        return [joined("", ["  ", line]) for line in lines]
+
+    def _retention(self) -> str:
+        pruned = f"The retention setting will prune {self.expired:,} of these views."
+        if not self.expired:
+            return either(pruned, "")
+        screen = _(
+            "%(views)s of these views are older than the site keeps them, so the next clean-up removes them. "
+            "The site's programmer can raise RETENTION_DAYS.",
+            views=self.expired,
+        )
+        return either(f"{pruned} Raise RETENTION_DAYS to keep them.", screen)
+
+
+def _day_of(milliseconds: int) -> date:
+    return datetime.fromtimestamp(milliseconds // 1000, get_default_timezone()).date()
 
 
 def masked(url: str) -> str:

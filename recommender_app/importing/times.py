@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from dateutil import parser
 
+from recommender_app.words import words as _
+
 EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC) for year in (1990, 2100))
-UNREADABLE = "write it as 2026-03-14 15:30:00, with an offset such as +01:00 if you have one"
+UNREADABLE = _("write it as 2026-03-14 15:30:00, with an offset such as +01:00 if you have one")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 NUMBER = re.compile(r"(\d{5}|\d{9,13})([.,]\d+)?")
@@ -90,5 +92,5 @@ def _dates(text: str) -> tuple[date | None, date | None]:
 
 def _milliseconds(moment: datetime, zone: tzinfo) -> int:
     if not EARLIEST.year <= moment.year < LATEST.year:
-        raise ValueError("not between 1990 and 2100")
+        raise ValueError(_("not between 1990 and 2100"))
     return round((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() * 1000)

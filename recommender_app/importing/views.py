@@ -38,11 +38,11 @@ class FoundViews:
         return pl.DataFrame(dict(zip(COLUMNS, columns, strict=True))).cast(pl.Int64)
 
 
-def store_rows(rows: pl.DataFrame, progress: Progress) -> int:
+def store_rows(rows: pl.DataFrame, import_id: int, progress: Progress) -> int:
     """Store those views that are new, in short transactions, and return their number."""
     added = done = 0
     for batch in taking_turns(map(_view_rows, rows.iter_slices(BATCH))):
-        added += View.insert(batch)
+        added += View.insert(batch, import_id)
         done += len(batch)
         progress("Storing views", done, len(rows))
     return added

@@ -13,6 +13,8 @@ from recommender_app.engine.model import Pages
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import Page, State, Status, database
 from recommender_app.store.rules import StoredRules
+from recommender_app.words import joined
+from recommender_app.words import words as _
 
 PLENTY = 1000  # different possible tips, with which a page is sure to find one
 MOST_TRIED = 2000
@@ -37,10 +39,20 @@ def box_warnings() -> Iterator[str]:
             without[reason].append(page)
     count = sum(map(len, without.values()))
     if count >= len(tried) / 2:
-        yield f"Warning: {'no page' if count == len(tried) else 'few pages'} will get a box."
+        yield (
+            _("Warning: no page will get a box.")
+            if count == len(tried)
+            else _("Warning: few pages will get a box.")
+        )
         for reason, some in sorted(without.items(), key=lambda item: -len(item[1])):
             share, example = len(some) / len(tried), readable(pages.paths[some[0]])
-            yield f"  {share:.0%} of the pages, such as {example}, get none because {reason}."
+            line = _(
+                "%(share)s of the pages, such as %(example)s, get none because %(reason)s.",
+                share=f"{share:.0%}",
+                example=example,
+                reason=reason,
+            )
+            yield joined("", ["  ", line])
 
 
 def _why_no_box(pages: Pages, rules: Rules, page: int) -> str:
@@ -57,9 +69,9 @@ def _steps(pages: Pages, rules: Rules, page: int) -> Iterator[tuple[str, Bools]]
     linked, from_menu = pages.links.row(page)
     unlinked = np.ones(len(pages), bool)
     unlinked[linked[~from_menu]] = False
-    yield "the crawl found no other page", np.ones(len(pages), bool)
-    yield "there is no other page of the same site and language", pages.groups == pages.groups[page]
-    yield "the other pages are blocked", ~rules.blocked
-    yield "no other page is fit to be a tip", ~(pages.unfit if rules.unfit is None else rules.unfit)
-    yield "the other pages have the same title", pages.title_numbers != pages.title_numbers[page]
-    yield "they link to every possible tip already. If those links are a menu, put it in a <nav>", unlinked
+    yield _("the crawl found no other page"), np.ones(len(pages), bool)
+    yield _("there is no other page of the same site and language"), pages.groups == pages.groups[page]
+    yield _("the other pages are blocked"), ~rules.blocked
+    yield _("no other page is fit to be a tip"), ~(pages.unfit if rules.unfit is None else rules.unfit)
+    yield _("the other pages have the same title"), pages.title_numbers != pages.title_numbers[page]
+    yield _("they link to every possible tip already. If those links are a menu, put it in a <nav>"), unlinked

@@ -23,6 +23,7 @@ from recommender_app.models import Evaluation
 from recommender_app.progress import JobError, Progress, silent
 from recommender_app.store.rules import StoredRules
 from recommender_app.store.strategies import known_names, problem_with, strategy_named, usable
+from recommender_app.words import words as _
 
 TEST_SESSIONS = 4000
 SWEEP_SESSIONS = 1000
@@ -59,16 +60,16 @@ def _check(names: Sequence[str], sizes: Sequence[int], share: float, sessions: i
     for problem in filter(None, map(problem_with, names)):
         raise JobError(problem)
     if not sizes or not all(1 <= size <= MOST_TIPS for size in sizes):
-        raise JobError(f"A box has 1 to {MOST_TIPS} tips.")
+        raise JobError(_("A box has 1 to %(most)s tips.", most=MOST_TIPS))
     if not 0 < share < 1:
-        raise JobError("The share of sessions to learn from must lie between 0 and 1, such as 0.75.")
+        raise JobError(_("The share of sessions to learn from must lie between 0 and 1, such as 0.75."))
     if sessions < 1:
-        raise JobError("The number of sessions to replay must be 1 or more.")
+        raise JobError(_("The number of sessions to replay must be 1 or more."))
 
 
 def _split(start: Start, share: float) -> int:
     """The last moment of the training part. One shard is a fair sample of the sessions."""
-    sessions, _ = read_shard(start.plan, 0, start.catalogue.pages.index_by_id)
+    sessions = read_shard(start.plan, 0, start.catalogue.pages.index_by_id)[0]
     return int(np.quantile(sessions.start_times, share, method="lower")) if len(sessions) else 0
 
 
@@ -92,7 +93,7 @@ def _result(
     }
     if result["problem"]:
         return result
-    model = learn(before, total, usable(name for name, _ in entrants), progress)
+    model = learn(before, total, usable(name for name, _size in entrants), progress)
     del total  # on a large site, the counts take more memory than the model
     classes = Classes.of([pages.card(page).section for page in range(len(pages))], read_texts(pages))
     return result | {
@@ -104,7 +105,7 @@ def _result(
 def _sessions_after(split: int, plan: Plan, pages: Pages) -> Iterator[Past]:
     """In the order of their ids, which is a random one."""
     for shard in range(plan.shards):
-        sessions, _ = read_shard(plan, shard, pages.index_by_id)
+        sessions = read_shard(plan, shard, pages.index_by_id)[0]
         yield from sessions.take(
             np.flatnonzero((sessions.start_times > split) & (np.diff(sessions.starts) > 1))
         )

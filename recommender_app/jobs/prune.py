@@ -4,8 +4,10 @@ from recommender_app.conf import conf
 from recommender_app.jobs.rollup import count
 from recommender_app.jobs.runner.failures import explain
 from recommender_app.jobs.runner.lock import drop_broken_connection
-from recommender_app.models import View
+from recommender_app.models import PastImport, View
 from recommender_app.progress import JobError, Progress, silent
+from recommender_app.words import either, joined
+from recommender_app.words import words as _
 
 BATCH = 5000
 DAY = 86_400
@@ -23,9 +25,8 @@ def prune(progress: Progress = silent) -> str:
         count(progress, before=cutoff)  # the figures by day outlive the views
     except Exception as error:  # retention comes before those figures
         drop_broken_connection()
-        raise JobError(
-            f"{_delete(cutoff, progress)} They were not counted first. {explain(error)}"
-        ) from error
+        uncounted = _("They were not counted first.")
+        raise JobError(joined(" ", [_delete(cutoff, progress), uncounted, explain(error)])) from error
     return _delete(cutoff, progress)
 
 
@@ -36,4 +37,6 @@ def _delete(cutoff: int, progress: Progress) -> str:
     while times := list(expired.order_by("time").values_list("time", flat=True)[:BATCH]):
         deleted += expired.filter(time__lte=times[-1]).delete()[0]
         progress("Pruning", deleted, total)
-    return f"Pruned {deleted:,} views."
+    PastImport.objects.filter(newest__lt=cutoff).delete()
+    screen = _("Views that were removed because of their age: %(views)s.", views=deleted)
+    return either(f"Pruned {deleted:,} views.", screen)

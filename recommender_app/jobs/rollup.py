@@ -8,6 +8,7 @@ from recommender_app.jobs.push_days import count_pushes
 from recommender_app.models import Day
 from recommender_app.progress import Progress, silent
 from recommender_app.store import days
+from recommender_app.words import words as _
 
 SCREEN_SECONDS = 0.2  # how long a screen counts. The rest is for the job.
 BUSY_VIEWS = 5000  # a screen does not count so busy a day again while it is fresh
@@ -21,7 +22,7 @@ def count(progress: Progress = silent, before: int = days.END_OF_TIME) -> str:
         views = days.between(*days.bounds(day)).count()
         if day not in stored or not days.is_final(stored[day]) or views > stored[day].views:
             counted += _recount(day, views, stored.get(day))
-    return f"Days whose views were counted: {counted:,}."
+    return _("Days whose views were counted: %(days)s.", days=counted)
 
 
 def catch_up(first: date) -> None:

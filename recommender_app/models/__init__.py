@@ -4,7 +4,7 @@ from recommender_app.models.comparisons import Evaluation, Experiment
 from recommender_app.models.crawls import Fetch, Harm, Hold
 from recommender_app.models.days import Day, Refusal
 from recommender_app.models.faults import Fault
-from recommender_app.models.jobs import Job
+from recommender_app.models.jobs import Job, PastImport
 from recommender_app.models.pages import Page, Status, Unfit
 from recommender_app.models.rules import Block, Pin, Push, PushDay, Related
 from recommender_app.models.screens import Overview, Preview, SiteMap
@@ -26,6 +26,7 @@ __all__ = [
     "Job",
     "Overview",
     "Page",
+    "PastImport",
     "Pin",
     "Preview",
     "Push",

@@ -1,6 +1,7 @@
 from django.db import models
 
 from recommender_app.models.blobs import Blob
+from recommender_app.words import translated
 
 
 class Build(models.Model):
@@ -16,9 +17,14 @@ class Build(models.Model):
     last_page = models.BigIntegerField()  # the highest page id
     missing_links = models.JSONField(default=list)  # `MissingLink`s, with page ids
     objection = models.TextField(blank=True)  # why the rebuild did not put it live
+    objection_words = models.JSONField(null=True)  # the same in the stored form of `words.Words`
 
     class Meta:
         default_permissions = ()
 
     def __str__(self) -> str:
         return f"model {self.pk}"
+
+    @property
+    def translated_objection(self) -> str:
+        return self.objection if self.objection_words is None else translated(self.objection_words)

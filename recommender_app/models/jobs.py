@@ -7,6 +7,8 @@ import psutil
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from recommender_app.words import translated
+
 SILENT_SECONDS = 60  # after which a running job is taken to have died
 
 
@@ -19,7 +21,7 @@ class Job(models.Model):
         IMPORT = "import", _("import")
         EVALUATE = "evaluate", _("offline test")
         COUNT = "count", _("statistics")
-        PRUNE = "prune", _("prune")
+        PRUNE = "prune", _("clean-up")
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("waiting")
@@ -34,13 +36,14 @@ class Job(models.Model):
     created = models.DateTimeField(_("started"), auto_now_add=True)
     finished = models.DateTimeField(_("finished"), null=True)
     summary = models.TextField(_("result"), blank=True)
+    words = models.JSONField(null=True)  # the summary in the stored form of `words.Words`
     stage = models.CharField(max_length=100, blank=True)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(null=True)
     task_id = models.CharField(
         max_length=190, null=True, blank=True, unique=True
     )  # the same when Celery redelivers
-    # The kind while the job runs, so that the database allows one of each at a time.
+    # Set while the job runs, so that the database allows one job with this lock at a time.
     lock = models.CharField(max_length=16, null=True, blank=True, unique=True)
     runner = models.CharField(max_length=150, blank=True)  # who may finish it; empty between tasks
     heartbeat = models.FloatField(default=time.time)
@@ -59,6 +62,15 @@ class Job(models.Model):
         return [job for job in cls.objects.filter(finished=None).order_by("pk") if not job.has_died]
 
     @property
+    def name(self) -> str:
+        return str(_("undoing an import") if "undo" in self.options else self.get_kind_display())
+
+    @property
+    def result(self) -> str:
+        """The summary in the active language."""
+        return self.summary if self.words is None else translated(self.words)
+
+    @property
     def is_open(self) -> bool:
         return self.finished is None
 
@@ -70,6 +82,23 @@ class Job(models.Model):
     @property
     def has_died(self) -> bool:
         return time.time() - self.heartbeat > SILENT_SECONDS or _is_gone(self.runner)
+
+
+class PastImport(models.Model):
+    """An import of views, for as long as it can be undone. The views that it added carry its id."""
+
+    created = models.DateTimeField(auto_now_add=True)
+    files = models.TextField()
+    oldest = models.BigIntegerField()  # no view of it is older, in milliseconds since 1970
+    newest = models.BigIntegerField()
+    kept = models.BigIntegerField()  # the views in its files
+    added = models.BigIntegerField(null=True)  # those that were not stored yet; None until it has ended
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.files
 
 
 def new_runner() -> str:

@@ -45,6 +45,7 @@ class View(models.Model):
     page = models.ForeignKey(Page, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     clicked = models.BooleanField(default=False)  # whether a tip led here
     imported = models.BooleanField(default=False)
+    import_id = models.IntegerField(null=True)  # the `PastImport` that added it
     arm = models.IntegerField(db_default=0)  # one of Experiment.arm_numbers
     # Its impressions. A table of their own would have several rows for each view, and cost as many writes.
     shown = models.CharField(max_length=660, blank=True)  # the tips' page ids, with commas between them
@@ -61,20 +62,23 @@ class View(models.Model):
         return f"page {self.page_id} at {self.time}"
 
     @classmethod
-    def insert(cls, rows: Sequence[Sequence[Any]]) -> int:
+    def insert(cls, rows: Sequence[Sequence[Any]], import_id: int | None = None) -> int:
         """Store those ViewRows that are new, and return their number. Ten times as fast as bulk_create.
 
         All rows may stop after `shown`.
         """
         connection, conflict = connections[database()], OnConflict.IGNORE
         ops: Any = connection.ops
-        columns = ViewRow._fields[: len(rows[0]) if rows else 0]
+        columns = list(ViewRow._fields[: len(rows[0]) if rows else 0])
+        slots = ["%s"] * len(columns)
+        if import_id:  # as a literal, which costs nothing for each row
+            columns, slots = [*columns, "import_id"], [*slots, f"{import_id:d}"]
         # SQLite runs in this process, where one statement for many rows halves the time.
         group = ROWS_PER_STATEMENT if connection.vendor == "sqlite" else 1
         grouped = len(rows) - len(rows) % group if group > 1 else 0
 
         def sql(size: int) -> str:
-            values = f"({', '.join(['%s'] * len(columns))})"
+            values = f"({', '.join(slots)})"
             return (
                 f"{ops.insert_statement(conflict)} {ops.quote_name(cls._meta.db_table)} "
                 f"({', '.join(map(ops.quote_name, columns))}) VALUES {', '.join([values] * size)} "

@@ -20,6 +20,7 @@ from recommender_app.reports.faults import advice_on
 from recommender_app.serving.recommend import current_snapshot
 from recommender_app.store.strategies import base_name, default_of, problem_with
 from recommender_app.store.views import all_views
+from recommender_app.words import stored_form, translated
 
 OLD = timedelta(days=2)
 QUIET_SECONDS = 86_400
@@ -88,7 +89,7 @@ class Health:
                 else _("The catalogue is empty: the crawl found no page.")
             )
             remedy = _("Try again. If it keeps failing, pass this on to whoever runs the server.")
-            return Sign(False, text, remedy, "crawl", crawl.summary)
+            return Sign(False, text, remedy, "crawl", crawl.result)
         text = _("The catalogue has %(pages)s pages, and was crawled %(age)s ago.")
         return _fresh(text % (pages | {"age": timesince(crawl.created, depth=1)}), crawl.created, "crawl")
 
@@ -100,7 +101,7 @@ class Health:
         rebuild = self._last(Job.Kind.REBUILD)
         if rebuild and rebuild.status == Job.Status.FAILED and self.pages and not self._is_overruled(rebuild):
             remedy = _("Try again. A model that was held back can be put live under System.")
-            return Sign(False, _("The last rebuild put no model live."), remedy, "rebuild", rebuild.summary)
+            return Sign(False, _("The last rebuild put no model live."), remedy, "rebuild", rebuild.result)
         if not self.live:
             remedy = _("Build one when the catalogue has pages. It needs no visitors to start with.")
             action = "rebuild" if self.pages else ""
@@ -140,7 +141,7 @@ class Health:
     def _stuck_jobs(self) -> list[Sign]:
         waited = (timezone.now() - OLD, timezone.now() - LONGEST_WAIT)
         waiting = self.jobs.filter(status=Job.Status.WAITING, created__range=waited)
-        if not any(job.has_died for job in waiting):  # one that waits its turn shows signs of life
+        if all(job.stage and not job.has_died for job in waiting):  # these only wait their turn
             return []
         remedy = _("Ask whoever runs the server to start a Celery worker.")
         return [Sign(False, _("A job has been waiting for minutes."), remedy)]
@@ -170,7 +171,8 @@ def choice_warnings(state: State) -> Iterator[Sign]:
 
 def held_crawls() -> list[tuple[Hold, str]]:
     """Each with what it saw and the likely cause."""
-    return [(hold, account_of(hold)) for hold in Hold.objects.using(database()).order_by("site")]
+    holds = Hold.objects.using(database()).order_by("site")
+    return [(hold, translated(stored_form(account_of(hold)))) for hold in holds]
 
 
 def _fresh(text: str, moment: datetime, job: str) -> Sign:

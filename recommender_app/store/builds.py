@@ -7,6 +7,7 @@ from recommender_app.engine.model import Model
 from recommender_app.engine.storage import FORMAT, pack
 from recommender_app.models import Blob, Build, State, database, publish_change
 from recommender_app.store.model_files import ModelFile
+from recommender_app.words import stored_form
 
 BUILDS_KEPT = 3
 
@@ -25,6 +26,7 @@ def save(
         unseen_since=unseen_since,
         last_page=ids.item(-1),
         objection=objection,
+        objection_words=stored_form(objection),
         missing_links=missing_links,
     )
 

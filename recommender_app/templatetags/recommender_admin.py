@@ -3,6 +3,7 @@
 from django import template
 from django.utils.formats import number_format
 
+from recommender_app.reports.stages import stage_of
 from recommender_app.store.strategy_words import strategy_words
 
 register = template.Library()
@@ -34,3 +35,6 @@ def strategy_name(strategy: str) -> str:
 @register.filter
 def strategy_explanation(strategy: str) -> str:
     return strategy_words(strategy).explanation
+
+
+register.filter("stage", stage_of)

@@ -108,7 +108,7 @@ def test_interrupted_import_is_completed_by_the_next(feed, monkeypatch):
     hits, sessions = traffic(random.Random(1), visitors=60, seconds=400)
     store_rows = views.store_rows
     with monkeypatch.context() as patch:
-        patch.setattr(views, "store_rows", lambda rows, progress: store_rows(rows.head(77), progress))
+        patch.setattr(views, "store_rows", lambda rows, *others: store_rows(rows.head(77), *others))
         feed(log(hits))
     assert f"{len(hits) - 77} are new" in feed(log(hits))
     assert stored_sessions() == sessions

@@ -17,6 +17,7 @@ from recommender_app.catalogue.store import link_keys, pack_links
 from recommender_app.conf import conf
 from recommender_app.models import Status
 from recommender_app.progress import Progress
+from recommender_app.words import words as _
 
 LONGEST_CHAIN = 30  # of redirects
 MOST_FAILURES_IN_A_ROW = 50
@@ -44,10 +45,10 @@ class Visits:
     def visit(self, addresses: Iterable[Address]) -> None:
         """Fetch these addresses, even if that was done before, and what they redirect to."""
         due = list(dict.fromkeys(addresses))
-        for _ in range(LONGEST_CHAIN):
+        for _hop in range(LONGEST_CHAIN):
             self.memory.recall([address.key for address in due])
             needed: Leads = {}
-            for _, leads in self.fetch(list(filter(self.is_ours, due))):
+            for _result, leads in self.fetch(list(filter(self.is_ours, due))):
                 needed |= {key: one for key, one in leads.items() if key in self.wanted}
             if not (due := [one for key, one in needed.items() if one and key not in self.results]):
                 return
@@ -164,7 +165,9 @@ class Visits:
             self._refusals_in_a_row = 0
             if self.is_home_refused():
                 self.has_given_up = True
-                self.stopped = f"The site refused {MOST_REFUSALS_IN_A_ROW} requests in a row."
+                self.stopped = _(
+                    "The site refused %(count)s requests in a row.", count=MOST_REFUSALS_IN_A_ROW
+                )
 
     def _count_failure(self, error: Unavailable) -> None:
         self.last_failure = str(error)
@@ -174,4 +177,8 @@ class Visits:
             try:  # many broken links in a row are no reason to stop while the site itself answers
                 self.fetcher.page(home_of(self.fetcher.site))
             except Unavailable as at_home:
-                self.stopped = f"There were {MOST_FAILURES_IN_A_ROW} failures in a row. {at_home}"
+                self.stopped = _(
+                    "There were %(count)s failures in a row. %(error)s",
+                    count=MOST_FAILURES_IN_A_ROW,
+                    error=at_home,
+                )

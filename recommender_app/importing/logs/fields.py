@@ -4,6 +4,8 @@ from collections.abc import Collection
 
 import polars as pl
 
+from recommender_app.words import words as _
+
 # In order of preference: nginx's variables, W3C's fields, and the keys of Caddy, Traefik and others.
 NAMES = {
     "address": "client_ip remote_addr remote_ip c-ip ClientHost ClientAddr clientip client_addr client ip",
@@ -31,9 +33,9 @@ def missing(names: Collection[str]) -> str | None:
     """What a log with these fields lacks for an import."""
     fields = {FIELD_OF.get(name) for name in names}
     needs = {
-        "the client's address": {"address", "forwarded"},
-        "the time": {"time"},
-        "the requested address": {"request", "url", "path"},
+        _("the client's address"): {"address", "forwarded"},
+        _("the time"): {"time"},
+        _("the requested address"): {"request", "url", "path"},
     }
     return next((need for need, enough in needs.items() if not fields & enough), None)
 

@@ -7,7 +7,10 @@ import polars as pl
 from recommender_app.importing.logs import fields
 from recommender_app.importing.logs.layouts import QUOTED, Custom
 from recommender_app.progress import JobError
+from recommender_app.words import either, joined
+from recommender_app.words import words as _
 
+FORMAT = either("--log-format", _("The log format"))
 LONGEST_FORMAT = 4000
 NICKNAMES = {"common", "combined", "vhost_combined", "main"}  # found without help
 STRING = rf"""'((?:[^'\\]|\\.)*)'|"({QUOTED})\""""
@@ -44,15 +47,23 @@ def layout_of(pasted: str) -> Custom | None:
     if pasted.strip().lower() in NICKNAMES:
         return None
     if len(pasted) > LONGEST_FORMAT:
-        raise JobError(f"--log-format is longer than the limit of {LONGEST_FORMAT:,} characters.")
+        raise JobError(
+            _(
+                "%(format)s is longer than the limit of %(most)s characters.",
+                format=FORMAT,
+                most=LONGEST_FORMAT,
+            )
+        )
     text = _unquoted(pasted)
     literals, names = _nginx_parts(text) if NGINX_VARIABLE.search(text) else _apache_parts(text)
     clocks = [name for name in names if "%" in name]
     if need := fields.missing([*names, *(["time"] if clocks else [])]):
-        raise JobError(
-            f"--log-format lacks {need}. Give the whole nginx log_format or Apache LogFormat, "
-            "in quotes that keep the shell from filling in its variables."
+        advice = either(
+            "Give the whole nginx log_format or Apache LogFormat, "
+            "in quotes that keep the shell from filling in its variables.",
+            _("Paste the whole nginx log_format or Apache LogFormat, or leave the field empty."),
         )
+        raise JobError(joined(" ", [_("%(format)s lacks %(need)s.", format=FORMAT, need=need), advice]))
     return Custom(_pattern(literals, names), _checked(" ".join(clocks)) if clocks else None)
 
 
@@ -128,5 +139,11 @@ def _checked(time_pattern: str) -> str:
     try:
         pl.Series([""]).str.to_datetime(time_pattern, strict=False)
     except pl.exceptions.PolarsError as error:
-        raise JobError(f"--log-format has a time that cannot be read back: {time_pattern!r}.") from error
+        raise JobError(
+            _(
+                "%(format)s has a time that cannot be read back: %(time)s.",
+                format=FORMAT,
+                time=repr(time_pattern),
+            )
+        ) from error
     return time_pattern

@@ -6,8 +6,11 @@ from pathlib import Path
 
 import polars as pl
 
+from recommender_app.catalogue.files import refusal
 from recommender_app.importing.logs import fields
 from recommender_app.progress import JobError
+from recommender_app.words import either
+from recommender_app.words import words as _
 
 LINE = pl.col("line")
 QUOTED = r'(?:[^"\\]|\\.)*'
@@ -34,7 +37,11 @@ def detect(path: Path, first_lines: list[str]) -> Layout:
     if any(line.startswith(FIELDS_DIRECTIVE) for line in first_lines):
         return W3c(path)
     if re.match(r"\s*\[\s*\{", "".join(first_lines)):
-        raise JobError(f"{path} is one JSON array. Write one object a line, as jq -c '.[]' does.")
+        terminal = f"{path} is one JSON array. Write one object a line, as jq -c '.[]' does."
+        screen = _(
+            "%(file)s is one JSON array. Export the log again, with one object on each line.", file=path
+        )
+        raise JobError(either(terminal, screen))
     objects = sum(line.lstrip().startswith("{") for line in first_lines)
     return JsonLines() if objects > sum('] "' in line for line in first_lines) else Common()
 
@@ -107,7 +114,8 @@ class W3c(Layout):
         spelling = {name.lower(): name for name in fields.FIELD_OF}
         names = [spelling.get(name, name) for name in lines["directive"][0].lower().split()[1:]]
         if names and (need := fields.missing(names) or ("the date" if "date" not in names else None)):
-            raise JobError(f"{self.path}, line {lines['number'][0]}: {FIELDS_DIRECTIVE} lacks {need}.")
+            lack = _("%(header)s lacks %(need)s", header=FIELDS_DIRECTIVE, need=need)
+            raise refusal(self.path, lines["number"][0], lack)
         entries = lines["line"].filter(~lines["line"].str.starts_with("#"))
         has_tabs = entries.str.contains("\t", literal=True).sum() * 2 >= entries.len()
         cells = pl.col("cells").list

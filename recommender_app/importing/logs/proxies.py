@@ -3,6 +3,8 @@
 import polars as pl
 
 from recommender_app.progress import JobError
+from recommender_app.words import either, joined
+from recommender_app.words import words as _
 
 NEARLY_ALL = 0.9
 CROWD = 5  # agents at one address within an hour
@@ -12,12 +14,17 @@ HOUR = 3_600_000
 
 def refuse_if_proxied(name: object, views: pl.DataFrame) -> None:
     if _has_one_address(views) or _has_crowded_addresses(views):
-        raise JobError(
-            f"Nearly every view in {name} comes from the same few addresses. These must be a proxy or a load "
-            "balancer, so visitors cannot be told apart. Import the proxy's own log, or have the server log "
-            "the visitor's address (nginx: real_ip_header; Apache: mod_remoteip). If the lines hold "
-            "X-Forwarded-For already, say where with --log-format."
+        finding = _(
+            "Nearly every view in %(file)s comes from the same few addresses. These must be a proxy or a "
+            "load balancer, so visitors cannot be told apart. Import the proxy's own log, or have the server "
+            "log the visitor's address (nginx: real_ip_header; Apache: mod_remoteip).",
+            file=name,
         )
+        advice = either(
+            "If the lines hold X-Forwarded-For already, say where with --log-format.",
+            _("If the lines hold X-Forwarded-For already, say where under “Log format”."),
+        )
+        raise JobError(joined(" ", [finding, advice]))
 
 
 def _has_one_address(views: pl.DataFrame) -> bool:

@@ -6,7 +6,9 @@ from itertools import islice
 from pathlib import Path
 
 import polars as pl
+from django.utils.translation import gettext_noop
 
+from recommender_app.importing.advice import on_unknown_format
 from recommender_app.importing.logs import layouts, recorded, sessions
 from recommender_app.importing.logs.format_strings import layout_of
 from recommender_app.importing.logs.proxies import refuse_if_proxied
@@ -14,6 +16,8 @@ from recommender_app.importing.logs.sieve import Sieve, marked
 from recommender_app.importing.pages import PageFinder
 from recommender_app.importing.summary import ImportSummary, outline
 from recommender_app.progress import JobError, Progress
+from recommender_app.words import either
+from recommender_app.words import words as _
 
 BLOCKS_PER_BATCH = 32
 # With fewer views than this, one keen reader would pass for a proxy.
@@ -58,9 +62,11 @@ class LogReader:
             self._progress("Reading", self._summary.lines, None)
         if any(map(len, parts)):
             if not has_agents:
-                self._summary.gaps.add("A log names no user agents, so only behaviour gave its bots away.")
+                self._summary.gaps.add(_("A log names no user agents, so only behaviour gave its bots away."))
             if not layout.has_statuses:
-                self._summary.gaps.add("A log has no known key for the status, so its errors count as views.")
+                self._summary.gaps.add(
+                    _("A log has no known key for the status, so its errors count as views.")
+                )
             views = pl.concat(parts).with_columns(file=pl.lit(len(self._paths), pl.UInt32))
             if len(views) >= ENOUGH_IN_ONE_FILE:
                 refuse_if_proxied(path, views)
@@ -71,15 +77,15 @@ class LogReader:
         """The session number, time and page of the views in all logs, in order of session and time."""
         views = sessions.cut(self._take_all())
         for reason, test in (
-            ("repeats another line", sessions.are_repeats),
-            ("from a client that behaves like a crawler", sessions.are_crawled),
-            ("from a period that the site recorded itself", recorded.are_recorded),
+            (gettext_noop("repeats another line"), sessions.are_repeats),
+            (gettext_noop("from a client that behaves like a crawler"), sessions.are_crawled),
+            (gettext_noop("from a period that the site recorded itself"), recorded.are_recorded),
         ):
             unwanted = test(views)
             if unwanted.any():
                 first = views.row(unwanted.arg_true()[0], named=True)
-                place = f"{self._paths[first['file']].name}, line {first['number']}"
-                self._summary.skip(reason, place, count=int(unwanted.sum()))
+                path = self._paths[first["file"]]
+                self._summary.skip(reason, path, first["number"], count=int(unwanted.sum()))
                 views = views.filter(~unwanted)
         return views.select("session", "time", "page")
 
@@ -90,7 +96,7 @@ class LogReader:
         is_checked = len(self._files) == 1 and len(views) >= ENOUGH_IN_ONE_FILE
         self._files.clear()
         if len(views) >= ENOUGH_VIEWS and not is_checked:
-            refuse_if_proxied(self._paths[0] if len(self._paths) == 1 else "these logs", views)
+            refuse_if_proxied(self._paths[0] if len(self._paths) == 1 else _("these logs"), views)
         return views
 
     def _refuse_if_foreign(self, path: Path, lines: pl.DataFrame) -> None:
@@ -106,7 +112,8 @@ class LogReader:
                 else "has no header row with the columns session, time and url, and is no log in a known "
                 "format. Describe a log with --log-format, or add --pages for a file of pages"
             )
-            raise JobError(f"{path} {cause}. Line {number} has the form {outline(line)!r}.")
+            terminal = f"{path} {cause}. Line {number} has the form {outline(line)!r}."
+            raise JobError(either(terminal, on_unknown_format(path, line, has_format=bool(self._given))))
 
 
 def _numbered(blocks: Iterable[str]) -> Iterator[pl.DataFrame]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import polars as pl
+from django.utils.translation import gettext_noop
 
 from recommender_app.conf import conf
 from recommender_app.importing.logs import clock
@@ -14,10 +15,10 @@ from recommender_app.importing.pages import PageFinder
 from recommender_app.importing.summary import ImportSummary, outline
 
 ROBOTS_TXT = 0  # in place of a page's id
-COMMENT = "blank or a comment"
-UNREADABLE = "cut off, or not in the log's format"
-BAD_TIME = "in the future, or the time cannot be read"
-OTHER_HOST = "for a host that is not in SITES"
+COMMENT = gettext_noop("blank or a comment")
+UNREADABLE = gettext_noop("cut off, or not in the log's format")
+BAD_TIME = gettext_noop("in the future, or the time cannot be read")
+OTHER_HOST = gettext_noop("for a host that is not in SITES")
 ANSWERS = pl.Schema({"asked": pl.UInt64(), "page": pl.Int64(), "no_page": pl.String()})
 MOST_ANSWERS = 300_000
 ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))")
@@ -37,7 +38,11 @@ class Sieve:
         bots = self._bots.among(lines["agent"]) + ([""] if has_agents else [])
         is_bot = pl.col("agent").is_in(pl.Series(bots, dtype=pl.String).implode())
         is_prefetch = pl.col("purpose").str.contains("^(prefetch|preview)")
-        lines = self._without(path, lines, _reason({"from a bot": is_bot, "a prefetch": is_prefetch}))
+        lines = self._without(
+            path,
+            lines,
+            _reason({gettext_noop("from a bot"): is_bot, gettext_noop("a prefetch"): is_prefetch}),
+        )
         lines = lines.with_columns(time=clock.milliseconds(lines["time"], time_pattern))
         lines = self._without(path, lines, _reason({BAD_TIME: pl.col("time").is_null()}))
         return lines.select(
@@ -78,7 +83,7 @@ class Sieve:
             detail = f"{line['method']} {line['status']} {line['host'] or ''}{line['url']}"
             if why in (COMMENT, UNREADABLE, BAD_TIME) or not re.match(r"[A-Z]+ \d+ \S*/\S*$", detail):
                 detail = outline(line["line"])
-            self._summary.skip(why, f"{path.name}, line {line['number']}", detail, count)
+            self._summary.skip(why, path, line["number"], detail, count)
         return lines.filter(reasons.is_null())
 
 
@@ -99,11 +104,11 @@ def _faults() -> pl.Expr:
             COMMENT: line.str.starts_with("#") | (line == ""),
             UNREADABLE: pl.col("time").is_null() | status.is_null(),
             # Asking for robots.txt gives a crawler away, also where there is none.
-            "an error": ((status >= 400) | (status < 100)) & is_page,
-            "not a GET request": (pl.col("method") != "GET") | pl.col("url").is_null(),
-            "a redirect": (status >= 300) & (status != 304) & is_page,
-            "not a whole page": (status != 200) & (status != 304) & is_page,
-            "the client's address is missing": no_client,
+            gettext_noop("an error"): ((status >= 400) | (status < 100)) & is_page,
+            gettext_noop("not a GET request"): (pl.col("method") != "GET") | pl.col("url").is_null(),
+            gettext_noop("a redirect"): (status >= 300) & (status != 304) & is_page,
+            gettext_noop("not a whole page"): (status != 200) & (status != 304) & is_page,
+            gettext_noop("the client's address is missing"): no_client,
         }
     )
 

@@ -16,6 +16,8 @@ from recommender_app.models import State
 from recommender_app.progress import JobError, Progress, silent
 from recommender_app.store import builds
 from recommender_app.store.strategies import in_use, known_names, usable
+from recommender_app.words import either, joined
+from recommender_app.words import words as _
 
 
 class Start(NamedTuple):
@@ -30,9 +32,8 @@ class Start(NamedTuple):
         adopt_unnamed_site()
         version, catalogue = State.read().version, read_catalogue()
         if catalogue is None:
-            raise JobError(
-                "The catalogue is empty. Run recommender_crawl first, or import pages with --pages."
-            )
+            terminal = "The catalogue is empty. Run recommender_crawl first, or import pages with --pages."
+            raise JobError(either(terminal, _("The catalogue is empty. Crawl the site first.")))
         return cls(version, catalogue, Plan.make(holds_out=holds_out))
 
 
@@ -63,13 +64,20 @@ def complete(
         builds.put_live(build)
     builds.remove_old_builds()
     if objection:
-        raise JobError(
-            f"Model {build.pk} is kept but not live: {objection}. "
-            "If that is as it should be, run recommender_rebuild --force."
+        advice = either(
+            "If that is as it should be, run recommender_rebuild --force.",
+            _("If that is as it should be, put it live in the list of models under System."),
         )
+        kept = _("Model %(model)s is kept but not live: %(reason)s.", model=str(build.pk), reason=objection)
+        raise JobError(joined(" ", [kept, advice]))
     if held:
-        return f"Model {build.pk} is ready. Model {held} is held live until you release it in the admin."
-    return f"Model {build.pk} is live: {build.pages:,} pages and {build.views:,} views."
+        return _(
+            "Model %(model)s is ready. Model %(held)s is held live until you release it in the admin.",
+            model=str(build.pk),
+            held=str(held),
+        )
+    sizes = {"pages": build.pages, "views": build.views}
+    return _("Model %(model)s is live: %(pages)s pages and %(views)s views.", model=str(build.pk), **sizes)
 
 
 def learn(start: Start, total: Tally, wanted: Sequence[Strategy], progress: Progress) -> Model:

@@ -17,6 +17,7 @@ from recommender_app.models import State
 from recommender_app.store import builds
 from recommender_app.store.strategies import default_of, strategy_named
 from recommender_app.store.views import as_sessions, as_table, counted_views
+from recommender_app.words import words as _
 
 MOMENTS = 1500
 TOLERATED_LOSS = 0.2  # of the live model's hits
@@ -30,14 +31,18 @@ def objection_to(new: Model, plan: Plan) -> str:
     if not live or has_excluded_pages(live):
         return ""
     if len(new.pages) < len(live.pages) / 2:
-        return f"it has {len(new.pages):,} pages, and the live model has {len(live.pages):,}"
+        return _(
+            "it has %(new)s pages, and the live model has %(live)s", new=len(new.pages), live=len(live.pages)
+        )
     newest = list(islice(moments(_unseen_sessions(plan, new), new.pages), MOMENTS))
     new_hits, live_hits = _hits(new, newest), _hits(live, [_in_terms_of(live, new, one) for one in newest])
     loss, disagreements = live_hits.sum() - new_hits.sum(), np.count_nonzero(live_hits != new_hits)
     if loss > max(TOLERATED_LOSS * live_hits.sum(), STANDARD_ERRORS * disagreements**0.5):
-        return (
-            f"on the newest sessions {new_hits.mean():.1%} of its boxes hold a page that the visitor went on "
-            f"to, against {live_hits.mean():.1%} for the live model"
+        return _(
+            "on the newest sessions %(new)s of its boxes hold a page that the visitor went on "
+            "to, against %(live)s for the live model",
+            new=float(new_hits.mean()),
+            live=float(live_hits.mean()),
         )
     return ""
 

@@ -5,6 +5,8 @@ from logging import getLogger
 from django.db import Error
 
 from recommender_app.progress import JobError
+from recommender_app.words import either
+from recommender_app.words import words as _
 
 # Trouble with the disk or the database is no bug of ours, so a traceback would not help.
 EXPECTED = (JobError, OSError, Error)
@@ -14,11 +16,13 @@ def cause_of(error: BaseException) -> str:
     if isinstance(error, JobError):
         return str(error)
     if isinstance(error, OSError):
-        return f"The system reported an error: {error}"
+        return _("The system reported an error: %(error)s", error=error)
     if isinstance(error, Error):
         first_line = str(error).partition("\n")[0]  # the others may quote stored data
-        return f"The database reported an error: {first_line}"
-    return f"{type(error).__name__}. See the log."
+        return _("The database reported an error: %(error)s", error=first_line)
+    name = type(error).__name__
+    advice = _("The job met an unexpected error (%(name)s). The server's log has the details.", name=name)
+    return either(f"{name}. See the log.", advice)
 
 
 def explain(error: Exception) -> str:

@@ -28,7 +28,7 @@ def run(kind: str, progress: Progress = silent, **options: Any) -> str:
 
 def carry_out(job: Job, progress: Progress = silent, upload_key: str = "", **options: Any) -> str:
     running = Run(job, progress)
-    running.claim()
+    running.claim_in_turn()
     return work_on(running, upload_key, **options)
 
 

@@ -18,11 +18,13 @@ from django.db import Error, connections, transaction
 from recommender_app.conf import under_test_runner
 from recommender_app.jobs.runner import uploads
 from recommender_app.jobs.runner.failures import cause_of
-from recommender_app.jobs.runner.kinds import carry_out
+from recommender_app.jobs.runner.kinds import work_on
 from recommender_app.jobs.runner.lock import DIED, Run, Taken, give_up
 from recommender_app.models import Job, database
 from recommender_app.models.jobs import new_reservation
 from recommender_app.progress import JobError
+from recommender_app.words import joined
+from recommender_app.words import words as _
 
 KEY_VARIABLE = "KIJKOOK_UPLOAD_KEY"
 BROKER_SECONDS = 3
@@ -37,8 +39,10 @@ def launch(kind: str, options: dict[str, Any] | None = None, files: Sequence["Fi
         key = uploads.new_key() if files else ""
         uploads.store(job, files, key)
         if under_test_runner():  # another process would work on the real database
-            with suppress(JobError):
-                carry_out(job, upload_key=key)
+            with suppress(JobError, Taken):
+                running = Run(job)
+                running.claim()
+                work_on(running, key)
         else:
             transaction.on_commit(lambda: _start(job, key), database())
     return job
@@ -55,7 +59,7 @@ def keep_running(job: Job, key: str = "", may_fan_out: bool = False) -> None:
     try:
         process = start_command("recommender_run_job", *arguments, environment={KEY_VARIABLE: key})
     except OSError as error:
-        give_up(job, f"The job could not be started. {cause_of(error)}")
+        give_up(job, _("The job could not be started. %(cause)s", cause=cause_of(error)))
     else:
         Thread(target=process.wait, name="kijkook job", daemon=True).start()  # or it stays as a zombie
 
@@ -100,8 +104,8 @@ def _start(job: Job, key: str) -> None:
         (_send if uses_celery() else _spawn)(job, key)
     except Exception as error:
         getLogger("recommender_app").warning("Kijk ook could not start a job.", exc_info=error)
-        hint = " Is Celery's broker running?" if uses_celery() else ""
-        give_up(job, f"The job could not be started: {type(error).__name__}.{hint}")
+        cause = _("The job could not be started: %(error)s.", error=type(error).__name__)
+        give_up(job, joined(" ", [cause, _("Is Celery's broker running?")]) if uses_celery() else cause)
 
 
 def _send(job: Job, key: str) -> None:

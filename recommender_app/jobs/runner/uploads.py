@@ -4,7 +4,7 @@ A log holds addresses of visitors, and a database keeps deleted rows in its jour
 upload is encrypted with a key that only the message to the worker carries.
 """
 
-import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,11 +12,12 @@ from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.core.files import File
-from django.utils.text import get_valid_filename
 
 from recommender_app.models import Blob, Job, database
 from recommender_app.models.blobs import CHUNK_BYTES, in_chunks
 from recommender_app.progress import JobError
+from recommender_app.words import either
+from recommender_app.words import words as _
 
 
 def new_key() -> str:
@@ -24,8 +25,8 @@ def new_key() -> str:
 
 
 def store(job: Job, files: Iterable["File[bytes]"], key: str) -> None:
-    for number, file in enumerate(files, 1):
-        name = get_valid_filename(f"{number}-{(file.name or '')[-60:]}")
+    for file in files:
+        name = re.sub(r"[^\w.-]|^\.", "_", (file.name or "file")[-60:])
         Blob.write(_encrypted(in_chunks(file.chunks(CHUNK_BYTES)), key), job=job, name=name)
 
 
@@ -34,13 +35,15 @@ def restored(job: Job, key: str) -> Iterator[list[Path]]:
     with tempfile.TemporaryDirectory() as folder:
         paths = []
         for blob in Blob.objects.using(database()).filter(job=job).order_by("pk"):
-            paths.append(Path(folder, blob.name))
+            paths.append(Path(folder, str(blob.pk), blob.name))  # two uploads may have one name
+            paths[-1].parent.mkdir()
             with paths[-1].open("wb") as file:
                 file.writelines(_decrypted(blob.read(), key))
         try:
             yield paths
         except JobError as error:
-            raise JobError(str(error).replace(folder + os.sep, "")) from error
+            without_folders = re.sub(re.escape(folder) + r"\W\d+\W", "", str(error))
+            raise JobError(either(without_folders, str(error))) from error
 
 
 def _encrypted(pieces: Iterable[bytes], key: str) -> Iterator[bytes]:
@@ -56,4 +59,4 @@ def _decrypted(chunks: Iterable[bytes | memoryview], key: str) -> Iterator[bytes
             *lines, unfinished = (unfinished + chunk).split(b"\n")
             yield from map(fernet.decrypt, lines)
     except (InvalidToken, ValueError) as error:
-        raise JobError("The uploaded file cannot be read any more. Upload it again.") from error
+        raise JobError(_("The uploaded file cannot be read any more. Upload it again.")) from error

@@ -25,7 +25,7 @@ class Command(JobCommand):
             if reservation:
                 running.take_over(reservation)
             else:
-                running.claim()
+                running.claim_in_turn()
         except (Job.DoesNotExist, Taken):
             raise JobError(f"No job {options['id']} is waiting.") from None
         if reservation and running.job.kind == Job.Kind.REBUILD:
