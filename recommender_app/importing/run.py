@@ -84,7 +84,7 @@ class Import:
             kept=self.summary.kept,
         )
         merging.join_sessions(merge.joins)
-        added = sum(views.store_rows(rows, record.pk, self.progress) for rows in (merge.rows, listed))
+        added = sum(views.store_rows(rows, self.progress, record.pk) for rows in (merge.rows, listed))
         self.summary.added = record.added = added
         record.save()
 

@@ -38,7 +38,7 @@ class FoundViews:
         return pl.DataFrame(dict(zip(COLUMNS, columns, strict=True))).cast(pl.Int64)
 
 
-def store_rows(rows: pl.DataFrame, import_id: int, progress: Progress) -> int:
+def store_rows(rows: pl.DataFrame, progress: Progress, import_id: int | None = None) -> int:
     """Store those views that are new, in short transactions, and return their number."""
     added = done = 0
     for batch in taking_turns(map(_view_rows, rows.iter_slices(BATCH))):

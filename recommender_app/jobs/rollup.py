@@ -17,7 +17,7 @@ BUSY_VIEWS = 5000  # a screen does not count so busy a day again while it is fre
 def count(progress: Progress = silent, before: int = days.END_OF_TIME) -> str:
     """Also notices views that were stored late."""
     stored, counted = days.stored_days(), 0
-    for done, day in enumerate(days.days_with_views(date.min, {}, before)):
+    for done, day in enumerate(days.days_with_views(date.min, stored, before)):
         progress("Counting days", done, None)
         views = days.between(*days.bounds(day)).count()
         if day not in stored or not days.is_final(stored[day]) or views > stored[day].views:
@@ -56,7 +56,7 @@ def _is_busy_and_fresh(day: Day) -> bool:
 def _recount(day: date, views: int, stored: Day | None) -> bool:
     now = int(time.time() * 1000)
     if stored and views < stored.views:  # pruned since, so the old figures are the better ones
-        Day.objects.filter(date=day).update(counted=now)
+        Day.objects.filter(date=day).update(counted=now, recorded_sessions=stored.recorded_sessions or 0)
         return False
     table = days.views_around(*days.bounds(day))
     count_pushes(day, table)

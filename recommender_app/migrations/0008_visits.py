@@ -3,10 +3,6 @@
 from django.db import migrations, models
 
 
-def count_days_again(apps, schema_editor):
-    apps.get_model("recommender_app", "Day").objects.using(schema_editor.connection.alias).update(counted=0)
-
-
 class Migration(migrations.Migration):
 
     dependencies = [
@@ -22,7 +18,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='day',
             name='recorded_sessions',
-            field=models.BigIntegerField(default=0),
+            field=models.BigIntegerField(null=True),
         ),
         migrations.AddField(
             model_name='day',
@@ -39,5 +35,10 @@ class Migration(migrations.Migration):
             name='holds_model',
             field=models.BooleanField(default=False),
         ),
-        migrations.RunPython(count_days_again, migrations.RunPython.noop),
+        # Only now the default, so that the days that exist keep None and are counted again.
+        migrations.AlterField(
+            model_name='day',
+            name='recorded_sessions',
+            field=models.BigIntegerField(default=0, null=True),
+        ),
     ]

@@ -14,7 +14,8 @@ class Day(models.Model):
     clicks = models.BigIntegerField()
     set_aside = models.BigIntegerField(default=0)  # of its views
     imported = models.BigIntegerField(default=0)  # of its views
-    recorded_sessions = models.BigIntegerField(default=0)  # those that were not imported
+    # Those that were not imported. None if the day was counted by a release that lacked this figure.
+    recorded_sessions = models.BigIntegerField(default=0, null=True)
     sessions_with_box = models.BigIntegerField(default=0)  # in which one came into view
     sessions_with_click = models.BigIntegerField(default=0)
     by_box = models.JSONField(default=dict)  # `engine.rollup.BoxSums` by the name of the box

@@ -19,14 +19,14 @@ TOTALS = ("sessions", "views", "boxes", "clicks")
 
 class Figure(NamedTuple):
     label: str
-    count: int
+    visits: int
     before: int | None  # in the period before, if the site recorded visits then
     share: float | None = None
     share_of: str = ""
 
     @property
     def change(self) -> float | None:
-        return self.count / self.before - 1 if self.before else None
+        return self.visits / self.before - 1 if self.before else None
 
 
 def period_from(text: str | None) -> int:
@@ -70,7 +70,7 @@ class Overview:
 
     def chart(self) -> list[dict[str, Any]]:
         imported = {
-            day.date: day.sessions - day.recorded_sessions for day in self.traffic.days if day.imported
+            day.date: day.sessions - (day.recorded_sessions or 0) for day in self.traffic.days if day.imported
         }
         return [
             day | {"date": date_format(day["date"], "j M"), "imported": imported.get(day["date"], 0)}

@@ -60,7 +60,7 @@ class Traffic:
         return calendar.is_counted_since(self.first)
 
     def total(self, name: str) -> int:
-        return sum(getattr(day, name) for day in self.days)
+        return sum(getattr(day, name) or 0 for day in self.days)
 
     def refused(self) -> int:
         """The views that were not stored."""

@@ -52,7 +52,7 @@ def newest_view(before: int = END_OF_TIME) -> int | None:
 
 
 def stored_days() -> dict[date, Day]:
-    return Day.objects.using(database()).only("counted", "views").in_bulk()
+    return Day.objects.using(database()).only("counted", "views", "recorded_sessions").in_bulk()
 
 
 def days_with_views(first: date, known: dict[date, Day], before: int = END_OF_TIME) -> Iterator[date]:
@@ -64,7 +64,7 @@ def days_with_views(first: date, known: dict[date, Day], before: int = END_OF_TI
 
 
 def is_final(day: Day) -> bool:
-    return day.counted > bounds(day.date)[1] + LINGERING
+    return day.counted > bounds(day.date)[1] + LINGERING and day.recorded_sessions is not None
 
 
 def is_fresh(day: Day) -> bool:

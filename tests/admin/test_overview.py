@@ -4,13 +4,14 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.db.models import F
 from django.template.loader import render_to_string
 from django.utils import timezone
 from selectolax.lexbor import LexborHTMLParser
 
 import recommender_app
 from recommender_app.jobs.rollup import count
-from recommender_app.models import Block, Build, Fault, Related, State, View, publish_change
+from recommender_app.models import Block, Build, Day, Fault, Related, State, View, publish_change
 from recommender_app.models.views import ViewRow
 from recommender_app.reports.faults import ADVICE
 from recommender_app.reports.overview import Overview
@@ -97,6 +98,20 @@ def test_visits_against_the_period_before_with_imported_ones_apart(admin_client,
     ]
     assert "come from imported files: 1." in page.text
     assert sum(day["imported"] for day in page.context["overview"].chart()) == 1
+
+
+def test_days_of_an_earlier_release_are_counted_again_unless_pruned(well):
+    View.insert([ViewRow(session, 1, noon(session), id_of("/a/")) for session in (2, 3)])
+    count()
+    Day.objects.filter(date__lt=timezone.localdate()).update(
+        recorded_sessions=None, counted=F("counted") - days.FRESH
+    )
+    View.objects.filter(session=3).delete()
+    assert not Overview(7).traffic.is_complete
+    count()
+    overview = Overview(7)
+    assert overview.traffic.is_complete
+    assert (overview.figures()[0].visits, overview.totals["views"]) == (2, 3)
 
 
 def test_parts_of_the_overview_need_no_admin(well, settings):
