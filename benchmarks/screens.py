@@ -77,6 +77,7 @@ def _screens() -> dict[str, str]:
         "One offline test": f"evaluation/{Evaluation.objects.latest('pk').pk}/change/",
         "Experiments": "experiment/",
         "One experiment": f"experiment/{experiment}/change/",
+        "Stopping an experiment": f"experiment/{experiment}/confirm/",
     }
 
 

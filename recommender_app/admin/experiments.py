@@ -1,8 +1,5 @@
-import csv
-import re
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -13,85 +10,55 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import Section, may
-from recommender_app.admin.strategies import objection_to_serving, offered_names
-from recommender_app.conf import conf
-from recommender_app.engine.strategies import BUILT_IN
+from recommender_app.admin.experiment_form import ExperimentForm, fieldsets
+from recommender_app.admin.strategies import current_default, objection_to_serving
 from recommender_app.jobs import rollup
-from recommender_app.models import Experiment, State, publish_change
+from recommender_app.models import Experiment, Related, State, publish_change
 from recommender_app.models.comparisons import NO_BOX
+from recommender_app.reports.experiment_answers import LETTERS, Answers
+from recommender_app.reports.experiment_export import as_csv
 from recommender_app.reports.experiments import Report, days_of
-from recommender_app.store.strategies import options_of
+from recommender_app.store.strategy_words import strategy_words
 
-LETTERS = "ABCD"
-OPTIONS = "".join(f"<p>{name}: {', '.join(options_of(name))}</p>" for name in BUILT_IN if options_of(name))
-
-
-def arm_name(arm: str) -> str:
-    return gettext("no box") if arm == NO_BOX else arm
-
-
-def _arm_choices() -> list[tuple[str, str]]:
-    return [("", "—"), *((name, arm_name(name)) for name in [*offered_names(), NO_BOX])]
-
-
-class ArmsForm(forms.ModelForm):  # type: ignore[type-arg]
-    def clean(self) -> None:
-        if State.read().experiment_id:
-            raise forms.ValidationError(gettext("Another experiment is running. Stop that first."))
-        self.instance.arms = [
-            self._arm(letter) for letter in LETTERS if self.cleaned_data.get(f"arm_{letter}")
-        ]
-        if len(self.instance.arms) < 2:
-            raise forms.ValidationError(gettext("An experiment needs two or more arms."))
-        if set(self.instance.arms) == {NO_BOX}:
-            raise forms.ValidationError(gettext("At least one arm needs a box."))
-
-    def _arm(self, letter: str) -> str:
-        name, options = self.cleaned_data[f"arm_{letter}"], self.cleaned_data.get(f"options_{letter}")
-        if name == NO_BOX:
-            return NO_BOX
-        arm = f"{name}:{options}" if options else name
-        if objection := objection_to_serving(arm):
-            self.add_error(f"arm_{letter}", objection)
-        return str(arm)
-
-
-def _arm_fields() -> dict[str, forms.Field]:
-    fields: dict[str, forms.Field] = {}
-    for letter in LETTERS:
-        example = forms.TextInput({"placeholder": "selection=greedy, delta_other=0.5", "class": "vTextField"})
-        fields[f"arm_{letter}"] = forms.ChoiceField(label=letter, choices=_arm_choices, required=False)
-        fields[f"options_{letter}"] = forms.CharField(
-            label=_("Options"), required=False, max_length=500, widget=example
-        )
-    return fields
+READERS = ("view_experiment", "change_experiment", "add_experiment")
 
 
 class ExperimentAdmin(Section):
     introduction = _(
-        "Each session gets one arm at random, and keeps it. An experiment starts when you save it."
+        "An experiment shows which strategy works best with real visitors. It divides them into groups by "
+        "lot, and gives each group its own strategy. It starts when you save it."
     )
-    form = type("ExperimentForm", (ArmsForm,), _arm_fields())
-    fieldsets = [
-        (None, {"fields": ["name", *((f"arm_{letter}", f"options_{letter}") for letter in LETTERS)]}),
-        (_("Options"), {"fields": [], "description": OPTIONS}),
-    ]
-    list_display = ["name", "arm_names", "started", "ended", "is_running"]
+    form = ExperimentForm
+    list_display = ["name", "strategies", "started", "ended_or_running"]
+    change_list_template = "admin/recommender_app/experiments.html"
 
     def get_urls(self) -> list[URLPattern]:
         return [
+            self.route("<int:pk>/confirm/", self.confirm, "change_experiment", "GET"),
             self.route("<int:pk>/stop/", self.stop, "change_experiment"),
-            self.route("<int:pk>/export/", self.export, "view_experiment or change_experiment", "GET"),
+            self.route("<int:pk>/export/", self.export, " or ".join(READERS), "GET"),
             *super().get_urls(),
         ]
 
+    def has_view_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return any(may(request, permission) for permission in READERS)
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        running = {"experiment": State.read().experiment}
+        return super().changelist_view(request, running | (extra_context or {}))
+
+    def get_fieldsets(self, request: HttpRequest, obj: Experiment | None = None) -> list[Any]:
+        return fieldsets(has_options=any(":" in arm for arm in request.GET.getlist("arm")))
+
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        arms = request.GET.getlist("arm")
+        arms = list(dict.fromkeys(request.GET.getlist("arm")))
         if len(arms) > len(LETTERS):
-            self.message_user(request, gettext("An experiment has at most four arms."), messages.WARNING)
+            self.message_user(request, gettext("An experiment has at most four groups."), messages.WARNING)
         if len(arms) < 2:
-            arms = list(dict.fromkeys([State.read().strategy or conf().STRATEGY, *arms]))
-        initial = {"name": " / ".join(arms[: len(LETTERS)])[:200] if len(arms) > 1 else ""}
+            arms = list(dict.fromkeys([current_default(), *arms]))
+        initial = {"name": _names(arms[: len(LETTERS)])[:200] if len(arms) > 1 else ""}
         for letter, arm in zip(LETTERS, arms, strict=False):
             initial[f"arm_{letter}"], _, initial[f"options_{letter}"] = arm.partition(":")
         return initial
@@ -103,8 +70,11 @@ class ExperimentAdmin(Section):
             obj.save()
             state.experiment = obj
         if state.audience != State.Audience.EVERYONE:
-            warning = gettext("No session takes part until the box is shown to everyone.")
+            warning = gettext("No visitor takes part until the box is shown to everyone.")
             self.message_user(request, warning, messages.WARNING)
+        if "manual" in obj.arms and not Related.objects.exists():
+            warning = gettext("There are no related pages yet, so “%s” has little or nothing to show.")
+            self.message_user(request, warning % _names(["manual"]), messages.WARNING)
 
     def response_add(
         self, request: HttpRequest, obj: Experiment, post_url_continue: str | None = None
@@ -116,6 +86,7 @@ class ExperimentAdmin(Section):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
+        context["title"] = gettext("Start an experiment")
         return super().render_change_form(request, context, *args, **kwargs)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -124,76 +95,100 @@ class ExperimentAdmin(Section):
         if (experiment := self.get_object(request, object_id)) is None:
             return self.back()
         report = _fresh_report(experiment)
-        arms = [(letter, arm_name(arm)) for letter, arm in zip(LETTERS, experiment.arms, strict=False)]
-        leader, names = (
-            experiment.arms[report.verdict.leader],
-            [f"{letter} ({name})" for letter, name in arms],
-        )
+        answers = Answers(report)
+        winner = "" if answers.winner is None else experiment.arms[answers.winner]
         return self.show(
             request,
             "experiment",
             title=experiment.name,
             original=experiment,
             report=report,
-            arms=arms,
-            leader=arm_name(leader),
-            best_two=[names[report.verdict.leader], names[report.verdict.runner_up]],
-            beaten=[names[arm] for arm in report.verdict.beaten],
-            most_clicked="" if report.most_clicked is None else names[report.most_clicked],
-            default="" if leader == NO_BOX else leader,
+            answers=answers,
+            winner=winner,
+            is_adopted=bool(experiment.ended) and winner == _what_visitors_get(),
+            introduction="",
+        )
+
+    def confirm(self, request: HttpRequest, pk: int) -> HttpResponse:
+        experiment = get_object_or_404(Experiment, pk=pk)
+        winner = _arm_to_adopt(request, experiment, request.GET.get("strategy"))
+        if experiment.ended and not winner:
+            self._say_it_was_stopped(request)
+            return self._to_report(pk)
+        return self.show(
+            request,
+            "experiment_stop",
+            title=experiment.name,
+            original=experiment,
+            winner=winner,
+            afterwards=winner or _what_visitors_get(),
+            is_open=Answers(_fresh_report(experiment)).outcome == "open",
             introduction="",
         )
 
     def stop(self, request: HttpRequest, pk: int) -> HttpResponse:
-        """Also makes its winner the default, if that was asked."""
-        experiment, winner = get_object_or_404(Experiment, pk=pk), request.POST.get("strategy")
-        if winner is not None and not (
-            may(request, "change_overview") and winner in set(experiment.arms) - {NO_BOX}
-        ):
-            raise PermissionDenied
+        """Also adopts one of its arms, if that was asked."""
+        experiment = get_object_or_404(Experiment, pk=pk)
+        winner = _arm_to_adopt(request, experiment, request.POST.get("strategy"))
+        if winner not in ("", NO_BOX) and (objection := objection_to_serving(winner)):
+            self.message_user(request, objection, messages.ERROR)
+            return self._to_report(pk)
         with publish_change() as state:
             if state.experiment_id == pk:
                 state.experiment = None
-                Experiment.objects.filter(pk=pk).update(ended=timezone.now())
+            if Experiment.objects.filter(pk=pk, ended=None).update(ended=timezone.now()):
                 self.log_change(request, experiment, gettext("Stopped."))
-                if winner:
-                    state.strategy = winner
-                    self.log_setting(request, gettext("The default strategy is now %s.") % winner)
+                self.message_user(request, gettext("The experiment has stopped. Its results stay here."))
+            elif "was_stopped" not in request.POST:
+                self._say_it_was_stopped(request)
+            if winner:
+                self._adopt(request, state, winner)
         return self._to_report(pk)
 
     def export(self, request: HttpRequest, pk: int) -> HttpResponse:
-        report = _fresh_report(get_object_or_404(Experiment, pk=pk))
+        text = as_csv(_fresh_report(get_object_or_404(Experiment, pk=pk)))
         disposition = {"Content-Disposition": f'attachment; filename="experiment-{pk}.csv"'}
-        # The byte order mark tells a spreadsheet that this is UTF-8.
-        response = HttpResponse("\ufeff", "text/csv; charset=utf-8", headers=disposition)
-        writer = csv.writer(response)
-        writer.writerow(
-            ["experiment", "table", "measure", "arm", "strategy", "value", "test", "statistic", "p"]
-        )
-        for table, rows in {"table 4": report.table_4(), "all sessions": report.all_sessions()}.items():
-            for row in rows:
-                for letter, arm, cell in zip(LETTERS, report.experiment.arms, row.cells, strict=False):
-                    names = map(_as_text, [report.experiment.name, table, str(row.label), letter, arm])
-                    writer.writerow(
-                        [*names, cell.value, *((row.test, *cell.test) if cell.test else [""] * 3)]
-                    )
-        return response
+        return HttpResponse(text, "text/csv; charset=utf-8", headers=disposition)
 
-    @admin.display(description=_("arms"))
-    def arm_names(self, experiment: Experiment) -> str:
-        return " / ".join(map(arm_name, experiment.arms))
+    @admin.display(description=_("strategies"))
+    def strategies(self, experiment: Experiment) -> str:
+        return _names(experiment.arms)
 
-    @admin.display(description=_("running"), boolean=True)
-    def is_running(self, experiment: Experiment) -> bool:
-        return not experiment.ended
+    @admin.display(description=_("ended"), ordering="ended")
+    def ended_or_running(self, experiment: Experiment) -> object:
+        return experiment.ended or gettext("still running")
+
+    def _adopt(self, request: HttpRequest, state: State, arm: str) -> None:
+        if arm == NO_BOX:
+            state.audience = State.Audience.NOBODY
+            self.log_setting(request, gettext("The box is off. You can turn it on again on the overview."))
+        else:
+            state.strategy = arm
+            self.log_setting(request, gettext("The default strategy is now %s.") % _names([arm]))
+        if state.experiment_id:
+            warning = gettext("Another experiment is running, so this takes full effect when that stops.")
+            self.message_user(request, warning, messages.WARNING)
+
+    def _say_it_was_stopped(self, request: HttpRequest) -> None:
+        text = gettext("This experiment had already been stopped, in another tab or by someone else.")
+        self.message_user(request, text, messages.WARNING)
 
     def _to_report(self, pk: int) -> HttpResponse:
         return HttpResponseRedirect(self.url("experiment_change", pk))
 
 
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula, also after a semicolon in some locales."""
-    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
+def _names(arms: list[str]) -> str:
+    return " / ".join(strategy_words(arm).name for arm in arms)
+
+
+def _what_visitors_get() -> str:
+    return NO_BOX if State.read().audience == State.Audience.NOBODY else current_default()
+
+
+def _arm_to_adopt(request: HttpRequest, experiment: Experiment, asked: str | None) -> str:
+    if asked is not None and not (may(request, "change_overview") and asked in experiment.arms):
+        raise PermissionDenied
+    return asked or ""
 
 
 def _fresh_report(experiment: Experiment) -> Report:

@@ -1,35 +1,36 @@
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import Screen
+from recommender_app.admin.missing_links import links_of_model
 from recommender_app.admin.trails import ClickedTrail
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.model import NOWHERE
 from recommender_app.engine.page_positions import page_positions
 from recommender_app.engine.strategies import Rules, Trail
 from recommender_app.engine.strategies.clusters import Clusters
-from recommender_app.engine.strategies.clusters.cluster_map import ClusterMap
+from recommender_app.engine.strategies.clusters.cluster_map import ClusterArrays
 from recommender_app.engine.strategies.exploratory import Exploratory
 from recommender_app.jobs.runner.launch import launch
-from recommender_app.models import Build, Job, State, publish_change
+from recommender_app.models import Job, State, publish_change
 from recommender_app.serving.recommend import current_snapshot
 from recommender_app.store.model_files import Loaded
 
 MOST_PAGES = 250
 MOST_CLUSTERS = 12
-MOST_LINKS = 20
+
+
+class PathStep(NamedTuple):
+    title: str
+    sessions: int  # that took exactly this path up to here
+    share: float  # of the path's time
 
 
 class SiteMapAdmin(Screen):
-    introduction = _(
-        "Pages that are read together lie close. Click pages to walk a trail, and see interest shift."
-    )
-
     def get_urls(self) -> list[URLPattern]:
         return [self.route("train/", self.train, "add_job"), *super().get_urls()]
 
@@ -38,17 +39,19 @@ class SiteMapAdmin(Screen):
         if not snapshot or not (loaded := snapshot.loaded):
             return self.show(request, "site_map")
         trail, rules = ClickedTrail(request, snapshot, loaded), snapshot.rules
-        cluster_map = Clusters().arrays(loaded.model).map
+        arrays = Clusters().arrays(loaded.model)
         return self.show(
             request,
             "site_map",
             trail=trail.context(),
             points=_points(trail, rules),
-            has_map=cluster_map.is_built,
+            has_map=arrays.map.is_built,
             wants_map=State.read().wants_map,
-            neurons=_neurons(cluster_map.winners),
-            clusters=_clusters(cluster_map, loaded, rules),
-            links=_missing_links(loaded, rules, snapshot.facts.live_build),
+            neurons=_neurons(arrays.map.winners),
+            clusters=_clusters(arrays, loaded, rules),
+            sampled=len(arrays.sample),
+            running=Job.under_way(),
+            links=links_of_model(loaded.model.pages, rules, snapshot.facts.live_build),
         )
 
     def train(self, request: HttpRequest) -> HttpResponse:
@@ -56,10 +59,12 @@ class SiteMapAdmin(Screen):
         with publish_change() as state:
             state.wants_map = "stop" not in request.POST
         if not state.wants_map:
-            self.log_setting(request, gettext("Rebuilds now train the map only if a strategy uses it."))
+            self.log_setting(
+                request, gettext("Typical paths are no longer looked for, unless a strategy needs them.")
+            )
             return self.back()
         self.log_addition(request, launch(Job.Kind.REBUILD), [{"added": {}}])
-        self.log_setting(request, gettext("Rebuilds now train the map. One has been started."))
+        self.log_setting(request, gettext("Typical paths are now looked for, and again at every update."))
         return self.back()
 
 
@@ -96,31 +101,16 @@ def _neurons(winners: Ints) -> list[dict[str, Any]]:
     ]
 
 
-def _clusters(found: ClusterMap, loaded: Loaded, rules: Rules) -> list[dict[str, Any]]:
-    columns = (found.positions, found.sessions, found.centroids.pages, found.centroids.shares)
+def _clusters(arrays: ClusterArrays, loaded: Loaded, rules: Rules) -> list[dict[str, Any]]:
+    found = arrays.map
+
+    def path(cluster: int) -> list[PathStep]:
+        pages, shares = found.centroids.pages[cluster], found.centroids.shares[cluster]
+        steps = pages != NOWHERE
+        titles = ["…" if rules.blocked[page] else loaded.card(page).title for page in pages[steps].tolist()]
+        return list(map(PathStep, titles, arrays.sessions_along(cluster), shares[steps].tolist()))
+
     return [
-        {
-            "x": x,
-            "y": y,
-            "sessions": sessions,
-            "path": [
-                ("…" if rules.blocked[page] else loaded.card(page).title, share)
-                for page, share in zip(pages, shares, strict=True)
-                if page != NOWHERE
-            ],
-        }
-        for (y, x), sessions, pages, shares in zip(
-            *(one[:MOST_CLUSTERS].tolist() for one in columns), strict=True
-        )
+        {"x": x, "y": y, "nearest": found.sessions.item(cluster), "path": path(cluster)}
+        for cluster, (y, x) in enumerate(found.positions[:MOST_CLUSTERS].tolist())
     ]
-
-
-def _missing_links(loaded: Loaded, rules: Rules, build_id: int | None) -> list[dict[str, Any]]:
-    links = []
-    stored = Build.objects.filter(pk=build_id or 0).values_list("missing_links", flat=True).first()
-    for *ids, sessions, saved in stored or ():
-        pages = loaded.model.pages.indexes_of(ids)
-        if not rules.blocked[pages].any():
-            source, target = (loaded.card(page).title for page in pages)
-            links.append({"source": source, "target": target, "sessions": sessions, "steps_saved": saved})
-    return links[:MOST_LINKS]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from recommender_app.engine.evaluation.intervals import Estimate
+from recommender_app.engine.evaluation.standing import LEADING, standing
 
 MEASURES = {
     "hit": "hit %",
@@ -30,7 +31,7 @@ def _tables(result: dict[str, Any]) -> list[str]:
     blocks = [
         "Learned from {training_views:,} views before {split}, and replayed {test_steps:,} steps of "
         "{test_sessions:,} later sessions.\n± is the 95% margin. * marks the best hit rate for a box "
-        "size, and those that cannot be told from it.".format_map(result)
+        "size, and those that cannot be told from it, unless they have next to no hits.".format_map(result)
     ]
     for part, title in PARTS.items():
         cells = [[_cell(row[part][name], name != "steps_saved") for name in MEASURES] for row in rows]
@@ -59,9 +60,8 @@ def _cell(estimate: Estimate | None, is_share: bool = True) -> str:
 def _aligned(header: list[str], rows: list[dict[str, Any]], cells: list[list[str]]) -> str:
     lines = [[header[0], "tips", *header[1:]]]
     for row, own in zip(rows, cells, strict=True):
-        lines.append(
-            [f"{' ' if row['behind_best']['low'] > 0 else '*'} {row['strategy']}", str(row["size"]), *own]
-        )
+        mark = "*" if standing(row) in LEADING else " "
+        lines.append([f"{mark} {row['strategy']}", str(row["size"]), *own])
     first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
     return "\n".join(
         "  ".join([name.ljust(first), *map(str.rjust, rest, widths)]).rstrip() for name, *rest in lines

@@ -1,23 +1,16 @@
-"""An experiment's report: Table 4 of Hollink et al., and a verdict."""
+"""An experiment's report: Table 4 of Hollink et al., and its verdicts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from math import ceil
 from typing import Any, NamedTuple, Self
 
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.engine.evaluation.experiments import (
-    Outcome,
-    Sample,
-    Test,
-    Verdict,
-    t_test,
-    verdict,
-    z_test,
-)
+from recommender_app.engine.evaluation.experiments import Sample, Test, Verdicts, t_test, verdicts, z_test
 from recommender_app.models import Experiment
 from recommender_app.models.comparisons import NO_BOX
 from recommender_app.reports.traffic import Traffic, by_page, top
@@ -83,36 +76,18 @@ class Report:
 
     def samples(self, key: str) -> list[Sample]:
         def summed(arm: int) -> Sample:
-            found = [day.arms.get(str(arm), {}).get(key, Sample()) for day in self.traffic.days]
-            return Sample(*map(sum, zip(*found, strict=True)))
+            return Sample.of_all(day.arms.get(str(arm), {}).get(key, Sample()) for day in self.traffic.days)
 
         return list(map(summed, self.experiment.arm_numbers))
 
-    @property
-    def goal(self) -> Measure:
-        """An arm without a box has no clicks, so against one it is visitors staying that counts."""
-        return ALL_SESSIONS[NO_BOX in self.experiment.arms]
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        has_box = [arm != NO_BOX for arm in self.experiment.arms]
+        return verdicts(self.samples("clicking"), self.samples("going_on"), has_box)
 
-    @property
-    def verdict(self) -> Verdict:
-        return verdict(self.samples(self.goal.key))
-
-    @property
-    def most_clicked(self) -> int | None:
-        """Where the verdict is not on clicks: the arm that surely gets more than the others with a box."""
-        boxed = [arm for arm, name in enumerate(self.experiment.arms) if name != NO_BOX]
-        if not 1 < len(boxed) < len(self.experiment.arms):
-            return None
-        clicking = self.samples("clicking")
-        found = verdict([clicking[arm] for arm in boxed])
-        return boxed[found.leader] if found.outcome == Outcome.WINNER else None
-
-    @property
-    def days_needed(self) -> int | None:
-        growth, days = (
-            self.verdict.growth,
-            (timezone.now() - self.experiment.started).total_seconds() / 86_400,
-        )
+    def days_needed(self, growth: float | None) -> int | None:
+        """Until there are `growth` times today's sessions."""
+        days = (timezone.now() - self.experiment.started).total_seconds() / 86_400
         return ceil((growth - 1) * days) if growth and not self.experiment.ended else None
 
     def table_4(self) -> list[Row]:

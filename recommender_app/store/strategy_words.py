@@ -28,6 +28,18 @@ WORDS = {
     "similar": (_("Similar text"), _("Offers the pages whose text is most like that of the current page.")),
     NO_BOX: (_("No box"), _("Visitors get no tips, which shows what the box itself adds.")),
 }
+OPTION_WORDS = {
+    "delta": _("How many pages a visitor reads before tips start: a whole number from 0 to 4."),
+    "delta_other": _("How much a page counts that was no tip: 0 or more."),
+    "delta_recommended": _("How much a tip counts that was passed over: 0 or more."),
+    "delta_selected": _("How much a tip counts that was chosen: 0 or more."),
+    "initial": _("Which pages start ahead: popular (the most read) or uniform (none)."),
+    "distance": _("What makes pages alike: usage (read together) or text."),
+    "selection": _(
+        "How tips are picked: spread (varied), greedy (likeliest) or epsilon-greedy (some by lot)."
+    ),
+    "epsilon": _("The share of tips that epsilon-greedy draws by lot: at least 0 and at most 1."),
+}
 
 
 class StrategyWords(NamedTuple):

@@ -1,14 +1,12 @@
-import csv
 import time
 from collections import Counter
-from io import StringIO
 
 import pytest
 
 from recommender_app.jobs.rollup import catch_up_latest
 from recommender_app.models import Experiment, State, View, ViewRow
 from recommender_app.reports.experiments import Report
-from tests.admin.conftest import ADMIN, HOSTILE, id_of
+from tests.admin.conftest import ADMIN, id_of
 from tests.helpers import Visitor, live_views, run, tips_in
 
 EXPERIMENTS = f"{ADMIN}experiment/"
@@ -71,9 +69,9 @@ def test_session_that_was_under_way_takes_no_part(admin_client, sync, delivery, 
 
 
 def test_one_experiment_at_a_time_and_two_arms_at_least(admin_client, new):
-    assert "two or more arms" in begin(admin_client, "blend").text
+    assert "two or more groups" in begin(admin_client, "blend").text
     assert "needs its map" in begin(admin_client, "blend", "clusters").text
-    assert "Not enough data" in begin(admin_client, "blend", "blend").text
+    assert "no winner yet" in begin(admin_client, "blend", "blend").text
     assert "Stop that first" in begin(admin_client, "blend", "popular").text
     assert State.read().experiment == Experiment.objects.get()
 
@@ -95,7 +93,7 @@ def test_table_4_worked_by_hand(admin_client, new):
 @pytest.mark.parametrize(
     ("sessions", "clicking", "heading"),
     [
-        ((8444, 8278), (20, 115), "exploratory wins"),
+        ((8444, 8278), (20, 115), "“Varied tips” wins"),
         ((500, 500), (10, 14), "more day"),
         ((500, 900), (10, 90), "unbalanced"),
     ],
@@ -109,31 +107,6 @@ def test_verdict(admin_client, new, sessions, clicking, heading):
     assert heading in admin_client.get(f"{EXPERIMENTS}{experiment.pk}/change/").text
 
 
-@pytest.mark.parametrize("name", [HOSTILE, "a;=1+1", "@x"])
-def test_export_keeps_text_as_text(admin_client, new, name):
-    begin(admin_client, "blend", "none", name=name)
-    export = admin_client.get(f"{EXPERIMENTS}{Experiment.objects.get().pk}/export/").content.decode(
-        "utf-8-sig"
-    )
-    rows = list(csv.DictReader(StringIO(export)))
-    assert sum(row["table"] == "table 4" for row in rows) == 2 * 11
-    assert rows[0]["experiment"].replace("'", "") == name
-    assert not any(part.startswith(("=", "@")) for part in rows[0]["experiment"].split(";"))
-
-
-def test_tie_beside_no_box_says_what_did_differ(admin_client, new):
-    begin(admin_client, "blend", "popular", "none")
-    experiment = Experiment.objects.get()
-    for arm, clicks, going_on in zip(experiment.arm_numbers, (900, 150, 0), (2400, 2400, 900), strict=True):
-        store_sessions(arm, 3000 - going_on, (0, "/a/", [], False))
-        store_sessions(arm, going_on - clicks, (0, "/a/", [], False), (5, "/c/", [], False))
-        store_sessions(arm, clicks, (0, "/a/", ["/b/"], False), (5, "/b/", [], True))
-    report = admin_client.get(f"{EXPERIMENTS}{experiment.pk}/change/").text
-    assert "A (blend) and B (popular), lie within" in report
-    assert "Clearly behind: C (no box)." in report
-    assert "A (blend) clearly gets the most clicks" in report
-
-
 def test_stopping_makes_only_an_arm_the_default_and_takes_the_permission(admin_client, staff_who_may, new):
     begin(admin_client, "blend", "popular")
     stop = f"{EXPERIMENTS}{Experiment.objects.get().pk}/stop/"
@@ -145,11 +118,45 @@ def test_stopping_makes_only_an_arm_the_default_and_takes_the_permission(admin_c
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [("x=1", "Its options: delta_other"), ("epsilon=7", "at most 1"), ("delta_other=NaN", "0 or more")],
+    [("x=1", "Its settings are: delta_other"), ("epsilon=7", "at most 1"), ("delta_other=NaN", "0 or more")],
 )
 def test_wrong_options_are_explained(admin_client, new, options, message):
     form = {"name": "Trial", "arm_A": "blend", "arm_B": "exploratory", "options_B": options}
     assert message in admin_client.post(f"{EXPERIMENTS}add/", form).text
+
+
+def test_wrong_options_are_explained_in_dutch(admin_client, new, settings):
+    settings.LANGUAGE_CODE = "nl"
+    form = {"name": "Trial", "arm_A": "blend", "options_A": "x=1", "arm_B": "exploratory"}
+    page = admin_client.post(f"{EXPERIMENTS}add/", form | {"options_B": "selection=greedy,epsilon=7"}).text
+    assert "heeft geen instellingen" in page and "“epsilon=7” kan niet." in page and "must be" not in page
+
+
+def test_editors_choice_without_related_pages_gets_a_warning(admin_client, new):
+    assert "no related pages yet" in begin(admin_client, "blend", "manual").text
+
+
+def test_whoever_may_start_an_experiment_sees_its_result(staff_who_may, new):
+    starter = staff_who_may("add_experiment")
+    report = begin(starter, "blend", "popular")
+    assert report.status_code == 200 and "Stop the experiment" not in report.text
+    one = f"{EXPERIMENTS}{Experiment.objects.get().pk}/"
+    assert [starter.get(url).status_code for url in (EXPERIMENTS, f"{one}export/")] == [200, 200]
+    assert starter.post(f"{one}stop/").status_code == 403
+
+
+def test_stopping_asks_first_confirms_and_explains_a_second_time(admin_client, new):
+    begin(admin_client, "blend", "popular")
+    one = f"{EXPERIMENTS}{Experiment.objects.get().pk}/"
+    question = admin_client.get(f"{one}confirm/").text
+    assert "It has no winner yet" in question and "“Smart mix” chooses the tips" in question
+    assert State.read().experiment
+    assert "The experiment has stopped" in admin_client.post(f"{one}stop/", follow=True).text
+    ended = Experiment.objects.get().ended
+    begin(admin_client, "blend", "similar", name="Next")
+    assert "already been stopped" in admin_client.get(f"{one}confirm/", follow=True).text
+    assert "already been stopped" in admin_client.post(f"{one}stop/", follow=True).text
+    assert (Experiment.objects.get(name="Trial").ended, State.read().experiment.name) == (ended, "Next")
 
 
 def test_model_without_a_map_cannot_replace_one_that_clusters_serves_from(admin_client, new):

@@ -105,12 +105,14 @@ def test_site_map_has_paths_and_missing_links_but_no_withdrawn_page(admin_client
         strides(60, 5),
     )
     page = admin_client.post(f"{ADMIN}sitemap/train/", follow=True)
-    assert sorted(cluster["path"][0][0] for cluster in page.context["clusters"]) == [
+    assert sorted(cluster["path"][0].title for cluster in page.context["clusters"]) == [
         f"Title /{n}/" for n in (0, 10, 15, 5)
     ]
     places = {point["path"]: complex(point["x"], point["y"]) for point in page.context["points"]}
     assert abs(places["/0/"] - places["/4/"]) < abs(places["/0/"] - places["/5/"]) / 3
-    assert {"Title /0/", "Title /4/"} in [{link["source"], link["target"]} for link in page.context["links"]]
+    assert {"Title /0/", "Title /4/"} in [
+        {link.source.title, link.target.title} for link in page.context["links"]
+    ]
     withdraw("/0/")
     assert "Title /0/" not in admin_client.get(f"{ADMIN}sitemap/").text
 

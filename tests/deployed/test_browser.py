@@ -7,7 +7,7 @@ from itertools import takewhile
 import httpx
 import pytest
 
-from tests.deployed.browser import box, follow, held_back, is_first_message, reported, visit
+from tests.deployed.browser import box, follow, held_back, is_first_message, reported, stop_clock, visit
 from tests.deployed.host import eventually, free_port
 from tests.helpers import BROWSER, ENDPOINT, GOOGLEBOT
 
@@ -240,17 +240,17 @@ def test_section_behind_auth_basic_is_not_catalogued(bare_host):
     assert "/g/" not in paths
 
 
-def test_arm_is_kept_behind_the_cache_and_nothing_moves(host, new_visitor):
+def test_arm_is_kept_behind_the_cache_and_no_box_leaves_no_blank(host, new_visitor):
     arms = '["popular", "none"]'
     host.sql(f"INSERT INTO recommender_app_experiment VALUES (1, 'Trial', '{arms}', '2026-01-01', NULL)")
     host.sql("UPDATE recommender_app_state SET experiment_id = 1")
-    seen, footers = set(), set()
-    for _ in takewhile(lambda _: len(seen) < 2, range(25)):
+    takes_room = {}
+    for _ in takewhile(lambda _: len(takes_room) < 2, range(25)):
         page = new_visitor()
-        seen.add(tuple(len(visit(page, url)) for url in ("/h/", "/g/", "/h/")))
-        footers.add(page.locator("footer").bounding_box()["y"])
-    assert seen == {(3, 3, 3), (0, 0, 0)}
-    assert len(footers) == 1
+        stop_clock(page)
+        tips = tuple(len(visit(page, url)) for url in ("/h/", "/g/", "/h/"))
+        takes_room[tips] = page.locator(".recommender-slot").is_visible()
+    assert takes_room == {(3, 3, 3): True, (0, 0, 0): False}
 
 
 def test_search_hands_in_pages(host, new_visitor):

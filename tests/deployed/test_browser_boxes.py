@@ -3,7 +3,7 @@
 import pytest
 
 from recommender_app.catalogue.addresses import parse
-from tests.deployed.browser import is_first_message, tip, visit
+from tests.deployed.browser import held_back, is_first_message, stop_clock, tip, visit
 from tests.deployed.host import TOP
 from tests.deployed.shared_site import AFTER_A, TAG
 
@@ -31,6 +31,22 @@ def test_box_is_unseen_until_it_is_scrolled_into_view(served, window):
     served.expect(tips=[tips], seen=[tips[:2] if served.delivery == "script" else tips])
     page.mouse.wheel(0, 10_000)
     served.expect(tips=[tips], seen=[tips])
+
+
+@pytest.mark.parametrize(
+    ("above", "milliseconds", "is_closed"), [("0", 0, True), ("0", 5000, False), ("300vh", 5000, True)]
+)
+def test_blank_closes_unless_a_visitor_may_be_aiming_below_it(
+    scripted, window, above, milliseconds, is_closed
+):
+    scripted.draw(f'<div style="height: {above}"></div>{{% recommendation_box strategy="manual" %}}')
+    page = window(scripted, viewport={"width": 375, "height": 667})
+    stop_clock(page)
+    answer = held_back(page, lambda: page.goto("/h/"))
+    assert page.locator(".recommender-slot").bounding_box()["height"] > 50
+    page.evaluate(f"window.stoppedAt = {milliseconds}")
+    assert answer() == []
+    assert page.locator(".recommender-slot").is_hidden() == is_closed
 
 
 def test_box_in_a_closed_panel_is_personal_and_seen_once_that_opens(scripted, window):

@@ -52,6 +52,12 @@ class Week:
             self.admin.locator(".kijk-subtabs").get_by_role("link", name=tab, exact=True).press("Enter")
         self.admin.get_by_role("heading", name=tab, exact=True).wait_for()
 
+    def improve(self, tab):
+        self.admin.locator(".kijk-tabs").get_by_role("link", name="Improve").press("Enter")
+        self.admin.wait_for_url("**/evaluation/")
+        self.admin.locator(".kijk-subtabs").get_by_role("link", name=tab).press("Enter")
+        self.admin.get_by_role("heading", name=tab, exact=True).wait_for()
+
     def reads(self, text):
         self.admin.locator("main").get_by_text(text).first.wait_for()
 
@@ -126,12 +132,21 @@ def block(week):
 
 
 def try_offline(week):
-    week.open("Jobs")
-    week.press("Run the offline test")
-    week.admin.get_by_role("link", name="See the offline tests").click()
-    week.admin.locator("#result_list tbody a").click()
-    week.reads("best")
-    assert week.admin.evaluate("Chart.getChart(document.querySelector('canvas')).data.labels[0]") == "blend"
+    week.improve("Offline tests")
+    week.press("Test all strategies")
+    week.admin.get_by_role("link", name="See the result").press("Enter")
+    week.reads("“Smart mix” did best")
+    for width in (375, 1280):
+        week.admin.set_viewport_size({"width": width, "height": 720})
+        buttons = [one.bounding_box() for one in week.admin.get_by_text("Make this the default").all()]
+        card = week.admin.locator(".kijk-ranking").bounding_box()
+        assert buttons and all(
+            one["x"] + one["width"] <= card["x"] + card["width"] < width for one in buttons
+        )
+    week.admin.locator("summary", has_text="All measures").press("Enter")
+    assert (
+        week.admin.evaluate("Chart.getChart(document.querySelector('canvas')).data.labels[0]") == "Smart mix"
+    )
 
 
 def readers_come(host):
@@ -145,23 +160,24 @@ def readers_come(host):
 
 
 def experiment(week):
-    for name in ("blend", "popular"):
-        week.admin.get_by_role("checkbox", name=name).check()
+    for name in ("Smart mix", "Most read"):
+        week.admin.get_by_role("checkbox", name=name).press("Space")
     week.press("Start an experiment with these")
     week.press("Save")
-    week.reads("Not enough data")
+    week.reads("There is no winner yet")
     eventually(lambda: all("recommender-reserved" in week.host.visitor().get("/a/").text for _ in range(8)))
     # Each worker hears of the experiment in its own time, so no fixed number of visitors is sure to do.
-    eventually(lambda: readers_come(week.host) or week.has_after_reloading("blend wins"))
+    eventually(lambda: readers_come(week.host) or week.has_after_reloading("“Smart mix” wins"))
     week.press("Stop, and make this the default")
-    week.reads("The default strategy is now blend")
+    week.press("Yes, stop it")
+    week.reads("The default strategy is now Smart mix")
 
 
 def look_around(week):
     week.open("Preview")
     week.admin.locator(".kijk-chips a", has_text="Page e").click()
     week.reads("often read after Page e")
-    week.open("Site map")
+    week.improve("Site map")
     canvas = week.admin.locator("canvas")
     canvas.click(
         position=canvas.evaluate("c => Chart.getChart(c).getDatasetMeta(0).data[1].getCenterPoint()")

@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from recommender_app.engine.evaluation.experiments import Outcome, Sample, t_test, verdict, z_test
+from recommender_app.engine.evaluation.experiments import Outcome, Sample, t_test, verdicts, z_test
+
+
+def verdict(arms):
+    return verdicts(arms, arms, [True] * len(arms)).clicks
 
 
 def daily_verdicts(dice, rates, sessions_a_day, days):
@@ -11,8 +15,8 @@ def daily_verdicts(dice, rates, sessions_a_day, days):
     return (verdict([Sample(*arm) for arm in zip(*day, strict=True)]) for day in totals)
 
 
-def winner(verdicts):
-    return next((one.leader for one in verdicts if one.outcome == Outcome.WINNER), None)
+def winner(daily):
+    return next((one.leader for one in daily if one.outcome == Outcome.WINNER), None)
 
 
 def test_counts_of_the_paper_are_significant():
@@ -25,6 +29,30 @@ def test_counts_of_the_paper_are_significant():
 def test_equal_arms_checked_daily_seldom_give_a_winner(rates, sessions_a_day):
     dice = np.random.default_rng(0)
     assert sum(winner(daily_verdicts(dice, rates, sessions_a_day, 60)) is not None for _ in range(1000)) <= 50
+
+
+@pytest.mark.parametrize("has_box", [(True, True, False), (True, True, True, False), (True, False, False)])
+def test_two_questions_together_seldom_give_a_false_winner(has_box):
+    dice, arms = np.random.default_rng(0), len(has_box)
+
+    def names_a_winner():
+        sessions = dice.multinomial(900, [1 / arms] * arms, 40)
+        clicking, going_on = (
+            np.dstack([sessions, dice.binomial(sessions, rate)]).cumsum(0).tolist() for rate in (0.1, 0.4)
+        )
+        for day in zip(clicking, going_on, strict=True):
+            found = verdicts(*([Sample(*arm) for arm in measure] for measure in day), has_box)
+            if any(one and one.outcome == Outcome.WINNER for one in [found.clicks, *found.going_on.values()]):
+                return True
+        return False
+
+    assert sum(names_a_winner() for _ in range(400)) <= 20
+
+
+def test_a_second_question_raises_the_bar_for_the_first():
+    close, bare = [Sample(1000, 100), Sample(1000, 148)], Sample(1000, 0)
+    assert verdict(close).outcome == Outcome.WINNER
+    assert verdicts([*close, bare], [bare] * 3, [True, True, False]).clicks.outcome == Outcome.OPEN
 
 
 def test_doubled_click_rate_is_found_by_ten_thousand_sessions_an_arm():

@@ -1,11 +1,10 @@
-"""The statistics of an experiment: the paper's tests, and a verdict that may be read every day."""
+"""The statistics of an experiment: the paper's tests, and verdicts that may be read every day."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from itertools import combinations
-from math import erfc, inf, log, sqrt
-from typing import NamedTuple
+from math import comb, erfc, inf, log, sqrt
+from typing import NamedTuple, Self
 
 FALSE_WINNERS = 0.05
 EXPECTED_DIFFERENCE = 0.3  # as a share of the rate: the size of effect that the test is quickest to find
@@ -19,6 +18,10 @@ class Sample(NamedTuple):
     size: float = 0
     total: float = 0
     squares: float = 0
+
+    @classmethod
+    def of_all(cls, samples: Iterable[Sequence[float]]) -> Self:
+        return cls(*map(sum, zip(*samples, strict=True)))
 
     @property
     def mean(self) -> float:
@@ -68,19 +71,40 @@ class Verdict(NamedTuple):
     growth: float | None = None  # if open: about how many times today's sessions a verdict takes
 
 
-def verdict(arms: Sequence[Sample]) -> Verdict:
+class Verdicts(NamedTuple):
+    """An experiment's two questions. Arms without a box have no clicks, so those are compared on going on."""
+
+    clicks: Verdict | None  # among the arms with a box, if there are several
+    going_on: dict[int, Verdict]  # for each arm with a box, against no box, if an arm has none
+
+
+def verdicts(clicking: Sequence[Sample], going_on: Sequence[Sample], has_box: Sequence[bool]) -> Verdicts:
+    """No pair of arms is compared twice, so FALSE_WINNERS holds for both questions together."""
+    boxed = [arm for arm, has in enumerate(has_box) if has]
+    bare = [arm for arm, has in enumerate(has_box) if not has]
+    pairs, is_sound = comb(len(has_box), 2), not is_unbalanced([arm.size for arm in clicking])
+
+    def among(arms: dict[int, Sample]) -> Verdict:
+        found = _verdict(arms, pairs)
+        return found if is_sound else Verdict(Outcome.UNBALANCED, found.leader, found.runner_up)
+
+    without = Sample.of_all(going_on[arm] for arm in bare)
+    return Verdicts(
+        among({arm: clicking[arm] for arm in boxed}) if len(boxed) > 1 else None,
+        {arm: among({arm: going_on[arm], bare[0]: without}) for arm in boxed if bare},
+    )
+
+
+def _verdict(arms: dict[int, Sample], pairs: int) -> Verdict:
     """Each arm's sessions, and how many of them succeeded.
 
     A mixture sequential probability ratio test (Johari, Pekelis and Walsh, "Always valid inference"): the
     chance that it ever names a false winner is bounded, however often it is asked.
     """
-    leader, *others = sorted(range(len(arms)), key=lambda arm: -arms[arm].total / max(arms[arm].size, 1))
+    leader, *others = sorted(arms, key=lambda arm: -arms[arm].total / max(arms[arm].size, 1))
     best, second, undecided = arms[leader], arms[others[0]], Verdict(Outcome.OPEN, leader, others[0])
-    if is_unbalanced([arm.size for arm in arms]):
-        return undecided._replace(outcome=Outcome.UNBALANCED)
-    if not all(arm.size for arm in arms) or not _pooled_variance(best, second):
+    if not all(arm.size for arm in arms.values()) or not _pooled_variance(best, second):
         return undecided
-    pairs = len(list(combinations(arms, 2)))
     beaten = [arm for arm in others if _margin(best, arms[arm], pairs) < best.mean - arms[arm].mean]
     if beaten == others or _is_tie(best, second, pairs):
         return undecided._replace(outcome=Outcome.WINNER if beaten == others else Outcome.TIE, beaten=beaten)

@@ -62,6 +62,7 @@
   async function report(message, slots, { since = performance.now(), leftFocused = document.activeElement, isByLink = true } = {}) {
     const isRedrawn = message.id === current?.message.id;
     if (isRedrawn) current.isKept = true;
+    slots.forEach((slot) => (slot.style.display = "")); // one that was closed may have outlived its page
     const view = (current = {
       message: { ...message, handed: slots.find((slot) => slot.dataset.handed)?.dataset.handed ?? "" },
       slots,
@@ -78,6 +79,7 @@
     Object.assign(view, { isAnswered: true, session: answer.session ?? "" });
     if (view.isKept) return;
     const isRefused = answer.boxes && !swap(view, answer);
+    if (view === current) closeBlanks(view);
     if (noteSeen(view) || isRefused || isRedrawn) update(view);
   }
 
@@ -122,6 +124,15 @@
     slots.forEach((slot, i) => (moved ? slot.replaceChildren(...before[i][1]) : (slot.dataset.shown = view.shown[i] = shown[i])));
     links()[focused]?.focus({ preventScroll: true });
     return !moved;
+  }
+
+  // Space that was reserved for a box that does not come. In view, it closes only before anyone can aim at a link.
+  function closeBlanks({ slots, attention: { since, pressed } }) {
+    const isEarly = !pressed && performance.now() - since <= GLANCE_MILLISECONDS;
+    for (const slot of slots.filter((one) => !one.dataset.shown)) {
+      const { top, height } = slot.getBoundingClientRect();
+      if (height && (isEarly || top >= innerHeight)) slot.style.display = "none";
+    }
   }
 
   // What the visitor sees and does

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from recommender_app.engine.arrays import Ints
+from recommender_app.engine.model import NOWHERE
 from recommender_app.engine.strategies.clusters.behaviour import BEHAVIOUR_STEPS, Behaviours
 
 
@@ -34,3 +35,11 @@ class ClusterMap:
 class ClusterArrays:
     sample: Behaviours  # what the map is trained on, newest first
     map: ClusterMap
+
+    def sessions_along(self, cluster: int) -> list[int]:
+        """For each step of a cluster's path: the sessions that took exactly that path up to there."""
+        path = self.map.centroids.pages[cluster]
+        steps = path != NOWHERE
+        is_on_path = np.logical_and.accumulate(self.sample.pages[:, steps] == path[steps], axis=1)
+        counts: list[int] = is_on_path.sum(axis=0).tolist()
+        return counts

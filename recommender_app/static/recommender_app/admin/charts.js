@@ -141,7 +141,7 @@
       const line = { showLine: true, pointRadius: 0, pointHitRadius: 0, pointHoverRadius: 0, borderWidth: 1.5 };
       const trail = { ...line, data: walked.sort((a, b) => a.step - b.step), borderColor: colour("body-quiet-color") };
       const pageAt = (hits) => data[hits.find((hit) => hit.datasetIndex === 0)?.index];
-      const label = ({ raw }) => `${raw.title} · ${canvas.dataset.interest} ${raw.interest.toLocaleString(locale)}`;
+      const label = ({ raw }) => `${raw.title} · ${canvas.dataset.visits}: ${raw.sessions.toLocaleString(locale)}`;
       return {
         type: "scatter",
         data: { datasets: [pages, trail] },
