@@ -73,6 +73,7 @@ def _screens() -> dict[str, str]:
         "Preview": f"preview/?trail={steps}&q=nothing",
         "Site map": f"sitemap/?trail={steps}",
         "Jobs": "job/",
+        "Faults": "fault/",
         "Offline tests": "evaluation/",
         "One offline test": f"evaluation/{Evaluation.objects.latest('pk').pk}/change/",
         "Experiments": "experiment/",

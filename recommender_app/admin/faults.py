@@ -12,7 +12,7 @@ class FaultAdmin(Section):
         "What went wrong while the site served its visitors, who got their pages as usual. "
         "Delete a fault once it is mended: it comes back if it happens again."
     )
-    list_display = ["meaning", "remedy", "count", "last_seen"]
+    list_display = ["meaning", "remedy", "last_seen"]
     fields = ["meaning", "remedy", "count", "last_seen", "details"]
     ordering = ["-last_seen"]
 

@@ -1,6 +1,7 @@
 """What the overview shows, for any admin to draw with the templates in `recommender_app/overview`."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -68,10 +69,16 @@ class Overview:
     def set_aside(self) -> int:
         return self.traffic.total("set_aside")
 
+    @cached_property
+    def _imported_by_day(self) -> dict[date, int]:
+        days = (day for day in self.traffic.days if day.imported)
+        return {day.date: day.sessions - (day.recorded_sessions or 0) for day in days}
+
+    def imported_visits(self) -> int:
+        return sum(self._imported_by_day.values())
+
     def chart(self) -> list[dict[str, Any]]:
-        imported = {
-            day.date: day.sessions - (day.recorded_sessions or 0) for day in self.traffic.days if day.imported
-        }
+        imported = self._imported_by_day
         return [
             day | {"date": date_format(day["date"], "j M"), "imported": imported.get(day["date"], 0)}
             for day in self.traffic.daily()

@@ -96,7 +96,7 @@ def test_visits_against_the_period_before_with_imported_ones_apart(admin_client,
         "Saw a box 2 +100.0% from 1 in the 7 days before 50.0% of the visits",
         "Clicked a tip 1 from 0 in the 7 days before 50.0% of those who saw a box",
     ]
-    assert "come from imported files: 1." in page.text
+    assert "come from imported files: 1, with 1 page views." in page.text
     assert sum(day["imported"] for day in page.context["overview"].chart()) == 1
 
 
