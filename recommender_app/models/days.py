@@ -2,6 +2,8 @@ import datetime
 
 from django.db import models
 
+VISITS = ("recorded_sessions", "sessions_with_box", "sessions_with_click")
+
 
 class Day(models.Model):
     """A roll-up of one day's views, so that the dashboard need not read them."""
@@ -24,6 +26,8 @@ class Day(models.Model):
 
     class Meta:
         default_permissions = ()
+        # SQLite would have to read through `pages` for the columns that were added after it.
+        indexes = [models.Index(fields=["date", "counted", "views", *VISITS], name="recommender_day_visits")]
 
     def __str__(self) -> str:
         return str(self.date)

@@ -12,6 +12,7 @@ from recommender_app.engine.arrays import Ints
 from recommender_app.engine.impressions import Table
 from recommender_app.engine.rollup import PAGE_ROW
 from recommender_app.models import Day, Page, Refusal, database
+from recommender_app.models.days import VISITS
 from recommender_app.store import days as calendar
 
 FIGURES = ("views", "shown", "clicks")
@@ -48,10 +49,10 @@ class Traffic:
         return replace(traffic, days=days)
 
     def before(self) -> "Traffic":
-        """The period of the same length that ends where this one begins, without its figures by page."""
+        """The period of the same length that ends where this one begins, with only its figures on visits."""
         last = self.first - calendar.ONE_DAY
         first = last - (self.last - self.first)
-        days = Day.objects.using(database()).filter(date__range=(first, last)).defer("pages", "arms")
+        days = Day.objects.using(database()).filter(date__range=(first, last)).only(*VISITS)
         return Traffic(first, last, list(days))
 
     @cached_property

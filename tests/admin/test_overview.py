@@ -93,8 +93,8 @@ def test_visits_against_the_period_before_with_imported_ones_apart(admin_client,
     page = admin_client.get(OVERVIEW, {"days": 7})
     assert texts(page, "#kijk-visits > div") == [
         "Visits 4 +100.0% from 2 in the 7 days before",
-        "Saw a box 2 +100.0% from 1 in the 7 days before 50.0% of the visits",
-        "Clicked a tip 1 from 0 in the 7 days before 50.0% of those who saw a box",
+        "Saw a box 2 50.0% of the visits +100.0% from 1 in the 7 days before",
+        "Clicked a tip 1 50.0% of those who saw a box from 0 in the 7 days before",
     ]
     assert "come from imported files: 1, with 1 page views." in page.text
     assert sum(day["imported"] for day in page.context["overview"].chart()) == 1
