@@ -11,20 +11,19 @@ from recommender_app.catalogue import sitemaps
 from recommender_app.catalogue.addresses import Address, hash63, home_of
 from recommender_app.catalogue.crawling import storing, witnesses
 from recommender_app.catalogue.crawling.holds import Holds
-from recommender_app.catalogue.crawling.judging import FEW, LEAVING, Trouble, trouble_of
+from recommender_app.catalogue.crawling.judging import FEW, Trouble, trouble_of
+from recommender_app.catalogue.crawling.leaving import EarlyLeaving
 from recommender_app.catalogue.crawling.results import Result
 from recommender_app.catalogue.crawling.survey import Survey
 from recommender_app.catalogue.crawling.visits import REFUSALS
 from recommender_app.catalogue.crawling.walk import DEEPEST, Walk
 from recommender_app.catalogue.fetching import Fetcher
-from recommender_app.catalogue.store import BATCH
 from recommender_app.models import Harm, Hold, Status
 from recommender_app.progress import Progress, for_this_terminal, silent
 from recommender_app.words import joined
 from recommender_app.words import words as _
 
 MOST_CHECKED_WHILE_HELD = 1000
-MOST_LEAVING_EARLY = 0.05  # of the pages fetched so far
 FIREWALL = _(
     "The site began to refuse the crawl on the way, so pages are missing. A firewall that limits requests is "
     "the likely cause. Let the user agent kijkook through, or put a Crawl-delay in robots.txt."
@@ -49,7 +48,6 @@ class Crawler:
         self.fetcher, self.progress = fetcher, progress
         self.survey = Survey(fetcher, progress)
         self.summary = CrawlSummary()
-        self._pages_fetched = self._pages_gone = 0
 
     def crawl(self, most_shown: Iterable[int] | None = None) -> CrawlSummary:
         """Visit what the sitemap and the home page lead to. With `most_shown`, only what is due."""
@@ -57,8 +55,9 @@ class Crawler:
         holds = Holds(survey.site.name)
         must_see_all = holds.may_end()
         visits.may_give_up = not must_see_all
+        visits.after_batch = EarlyLeaving(survey, self._check).after_batch
         with closing(visits.shelf):
-            reached = self._explore(None if must_see_all else most_shown)
+            reached = self._explore(None if must_see_all else most_shown, holds.last_crawl())
             if trouble := self._judge():
                 summary.hold = holds.hold(trouble, is_complete=must_see_all)
             if trouble and summary.hold:
@@ -91,7 +90,7 @@ class Crawler:
                 self.summary.changed = storing.store_check(survey, asked)
         return list(waiting)
 
-    def _explore(self, most_shown: Iterable[int] | None) -> set[int]:
+    def _explore(self, most_shown: Iterable[int] | None, held_at: float | None) -> set[int]:
         """Returns the keys of all that the sitemap and the home page lead to."""
         survey, pages = self.survey, self.survey.memory.pages
         self.fetcher.read_robots()
@@ -99,18 +98,22 @@ class Crawler:
         listed = sitemaps.listed(self.fetcher, self.summary.problems)
         survey.listed = {address.key: hash63(lastmod) for address, lastmod in listed.items()}
         if most_shown is not None:
-            survey.rota.plan(survey.listed, most_shown)
-        walk = Walk(survey.visits, self._let_few_leave)
+            survey.rota.plan(survey.listed, most_shown, held_at)
+        walk = Walk(survey.visits)
         walk.explore(
             [home_of(survey.site), *listed, *(one.address for one in pages.values() if one.imported)]
         )
         self.summary.problems += self._gaps(walk)
+        survey.visits.visit(walk.unvisited_targets())
         # Nothing leads to these any more. Those that moved hand on their history, and the rest go.
         # But what went wrong may be just what leads to them. They are then only checked for being public.
         unreached = [pages[key].address for key in sorted(pages.keys() - walk.reached)]
         if not self.summary.problems and not survey.visits.stopped:
             survey.unlinked = {address.key for address in unreached}
-        survey.visit(address for address in unreached if survey.unlinked or walk.is_due(address))
+        survey.visit(filter(walk.is_due, unreached))
+        # A notice in place of the home page and the sitemap unlinks everything. The sample shows that.
+        if survey.unlinked and survey.rota.is_rolling and not survey.trouble_in(survey.rota.turn):
+            survey.visit(address for address in unreached if address.key not in survey.outcomes)
         if walk.too_deep:
             self.summary.problems.append(
                 _(
@@ -145,16 +148,6 @@ class Crawler:
         record = self.survey.memory.records.get(result.address.key)
         return not record or not record.status or result.address == home_of(self.survey.site)
 
-    def _let_few_leave(self, batch: Sequence[Address]) -> None:
-        """A page that is gone does not wait for the end of a long crawl, as long as few others are."""
-        pages, results = self.survey.memory.pages, self.survey.visits.results
-        fetched = [results[one.key] for one in batch if one.key in pages and one.key in results]
-        gone = [one.address for one in fetched if one.status in LEAVING]
-        self._pages_fetched += len(fetched)
-        self._pages_gone += len(gone)
-        if gone and len(pages) > BATCH and self._pages_gone <= MOST_LEAVING_EARLY * self._pages_fetched:
-            self._check(gone)
-
     def _judge(self) -> Trouble | None:
         survey = self.survey
         if not survey.harms:
@@ -166,6 +159,7 @@ class Crawler:
         in_sample = survey.trouble_in(survey.outcomes if survey.visits.stopped else survey.rota.turn)
         if survey.rota.is_rolling and not in_sample:
             witnesses.follow_up_sections(survey)
+        survey.visits.after_batch = lambda batch: None  # the crawl is about to be stored or held
         passing = witnesses.passing_trouble(survey)
         return passing or in_sample or survey.trouble_in(survey.memory.pages)
 

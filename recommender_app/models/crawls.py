@@ -55,6 +55,7 @@ class Hold(models.Model):
     example = models.TextField()  # the path of a page of the catalogue
     target = models.TextField(blank=True)  # the public page that it leads to
     since = models.DateTimeField()  # the first of the crawls in a row that found this
+    last_crawl = models.FloatField(default=0)  # the time of the last of them
     is_accepted = models.BooleanField(default=False)
 
     class Meta:

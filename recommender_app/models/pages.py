@@ -34,6 +34,7 @@ class Unfit(models.TextChoices):
     INDEX = "index", _("a generated index")
     SOURCE = "source", _("a source listing")
     ATTACHMENT = "attachment", _("a page that only shows an uploaded file")
+    LEGAL = "legal", _("a privacy statement, terms or the like")
     MISSING = "missing", _("a “not found” page")
     SITE_SAYS = "site-says", _("marked as no tip by the site")
 

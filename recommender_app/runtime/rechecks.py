@@ -1,13 +1,14 @@
-"""Fetches of our own between crawls: is this page really gone, and are there new pages?"""
+"""Fetches of our own between crawls: is this page gone, are there new pages, has a bad moment passed?"""
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from math import inf
 from pathlib import Path
 
 from recommender_app.catalogue.addresses import Address, sites
 from recommender_app.conf import conf
-from recommender_app.models import State
+from recommender_app.models import Harm, Hold, State
 from recommender_app.progress import JobError
 from recommender_app.runtime.faults import Faults
 from recommender_app.runtime.snapshot import Snapshot
@@ -16,6 +17,7 @@ from recommender_app.runtime.spool import Entry, Spool
 SECONDS_BETWEEN_CHECKS_OF_A_PAGE = 30
 SECONDS_BETWEEN_LOOKS = 600
 SECONDS_BETWEEN_ASKING = 10
+SECONDS_BETWEEN_CHECKS_OF_A_HOLD = 1800
 MOST_SUSPECTS = 1000
 SUSPECTS_PER_ROUND = 3
 REFRESHES_PER_ROUND = 20  # so that a worker that is recycled often still gets through a long list
@@ -32,6 +34,7 @@ class Rechecks:
         self._faults = faults
         self._resting: dict[Address, float] = {}
         self._next_asking = 0.0
+        self.hold_period = _hold_period()
 
     def suspect(self, address: Address) -> None:
         if conf().SITES:
@@ -72,6 +75,18 @@ class Rechecks:
         for addresses in entries:
             self.expect(self._fetch([Address(*address) for address in addresses], REFRESHING_SECONDS))
 
+    def check_holds(self) -> None:
+        if not conf().SITES or self.hold_period == _hold_period():
+            return
+        self.hold_period = _hold_period()
+        # That one page answers says nothing about its links, or about a firewall that limits requests.
+        for hold in Hold.objects.filter(site__in=sites(), is_passing=False).exclude(harm=Harm.UNLINKED):
+            from recommender_app.catalogue.crawling.holds import lift_if_passed
+            from recommender_app.catalogue.fetching import Fetcher
+
+            with Fetcher(sites()[hold.site]) as fetcher, suppress(JobError):  # then it has not passed
+                lift_if_passed(hold, fetcher)
+
     def claim_look(self) -> bool:
         """Whether this host should look for new pages now. One host looks for all."""
         with self.looks.taking(SUSPECT_BYTES) as entries:
@@ -95,6 +110,11 @@ class Rechecks:
         except JobError as error:  # the next crawl makes up for it
             self._faults.note("checking a page", error)
             return []
+
+
+def _hold_period() -> int:
+    """Goes by the clock, since a keeper may be recycled long before a period is over."""
+    return int(time.time() // SECONDS_BETWEEN_CHECKS_OF_A_HOLD)
 
 
 def fetch_now(addresses: Sequence[Address], seconds: float = inf) -> list[Address]:

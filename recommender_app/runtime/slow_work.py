@@ -53,6 +53,7 @@ class SlowWork:
     def recheck(self) -> None:
         self._attempt("checking a page", self._rechecks.check_suspects)
         self._attempt("fetching changed pages", self._rechecks.check_refreshes)
+        self._attempt("checking a page", self._rechecks.check_holds)
         self._attempt("looking for new pages", self._start_look)
 
     def take_unwritten(self, handlers: Mapping[Spool, Callable[[Sequence[Entry]], None]]) -> None:

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -5,6 +6,8 @@ from django.db.models import F
 
 from recommender_app.jobs.crawl import crawl as crawl_job
 from recommender_app.models import Hold, Page, Status
+from recommender_app.progress import JobError
+from recommender_app.runtime.worker import worker
 from tests.catalogue.scripted import (
     article,
     asked,
@@ -179,6 +182,25 @@ def test_change_is_applied_when_it_has_lasted(held):
     assert crawl() == held
 
 
+@pytest.mark.parametrize("moment", MOMENTS)
+@pytest.mark.parametrize("is_well_by_day", [True, False])
+def test_nightly_bad_moment_has_lasted_only_if_it_went_on_by_day(site, moment, is_well_by_day):
+    fill(site, news=6, help=6)
+    crawl()
+    before, end = everything(), begin(site, moment)
+    failed_crawl()
+    if is_well_by_day:
+        end()
+    rechecks = worker().rechecks
+    rechecks.hold_period -= 1
+    rechecks.check_holds()
+    Hold.objects.update(since=F("since") - timedelta(days=1))
+    begin(site, moment)
+    with suppress(JobError):
+        crawl_job()
+    assert (everything() == before) == is_well_by_day
+
+
 def test_accepting_one_change_does_not_accept_another(site, held):
     Hold.objects.update(is_accepted=True)
     begin(site, "maintenance page")
@@ -212,18 +234,41 @@ def test_page_leaves_although_another_section_went_private_unseen(site):
     assert paths[0] not in titles()
 
 
+def pages_during_crawl(fetched):
+    seen = {}
+
+    def note(stage, done, total):
+        if stage == "Crawling" and done == fetched and not seen:
+            seen.update(titles())
+
+    crawl_job(note)
+    return set(seen)
+
+
 def test_page_that_is_gone_does_not_wait_for_the_end_of_a_long_crawl(site):
     paths = fill(site, news=250)
     crawl()
     site[paths[0]] = FORBIDDEN
-    seen = {}
+    assert pages_during_crawl(240) == {"/", *paths[1:]}
 
-    def note(stage, done, total):
-        if stage == "Crawling" and done == 240:
-            seen.update(titles())
 
-    crawl_job(note)
-    assert set(seen) == {"/", *paths[1:]}
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_section_that_went_private_does_not_wait_for_the_end_of_a_long_crawl(site, is_listed):
+    paths = fill(site, members=210, news=20)
+    crawl()
+    site.update({path: PRIVATE["login"](path) for path in paths[:210]})
+    if not is_listed:
+        site["/sitemap.xml"] = sitemap(*paths[210:])
+    assert len(pages_during_crawl(230)) <= 32  # all but the first batch
+
+
+def test_long_crawl_that_will_be_held_back_lets_nothing_leave_early(site):
+    paths = fill(site, news=120, help=120)
+    crawl()
+    before, witnesses = everything(), Page.objects.order_by("key").values_list("path", flat=True)[:6]
+    site.update(dict.fromkeys({*paths[::3], *paths[1::3]} - set(witnesses), MISSING))
+    assert "held back" in failed_crawl()
+    assert everything() == before
 
 
 def test_new_design_and_new_addresses_are_no_bad_moment(site):

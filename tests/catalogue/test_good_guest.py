@@ -11,12 +11,13 @@ import numpy as np
 import pytest
 from django.apps import apps
 from django.core import checks
+from django.db.models import F
 
 from recommender_app.catalogue.crawling import rolling
 from recommender_app.catalogue.pacing import seconds_asked
 from recommender_app.engine.rollup import PAGE_ROW
 from recommender_app.jobs.crawl import crawl as crawl_job
-from recommender_app.models import Day, Page
+from recommender_app.models import Day, Fetch, Hold, Page
 from recommender_app.progress import JobError
 from tests.catalogue.scripted import (
     HOUR,
@@ -149,6 +150,23 @@ def test_update_sees_a_bad_moment_in_its_sample(site, large):
     assert "Back soon" not in titles().values()
 
 
+@pytest.mark.parametrize("has_sitemap", [True, False])
+def test_updates_stay_small_during_a_long_hold(site, large, has_sitemap):
+    def held_update(hours):
+        Hold.objects.update(last_crawl=F("last_crawl") - hours * HOUR)
+        with pytest.raises(JobError, match="a maintenance page"):
+            hourly_update(site, hours)
+        return len(asked(site))
+
+    usual = dict(site)
+    site.update(dict.fromkeys([*large, "/"] if has_sitemap else site, html("Back soon")))
+    assert max(held_update(hours) for hours in (1, 5, 5, 5, 5, 1)) < 200
+    site.update(usual)
+    hourly_update(site)
+    assert not Hold.objects.exists()
+    assert len(titles()) == 501
+
+
 def test_nightly_update_and_the_crawl_command_fetch_everything(site, large):
     assert len(hourly_update(site, hours=24)) == 501
     crawl()
@@ -227,3 +245,17 @@ def test_our_requests_stay_out_of_the_log_and_the_sites_own_do_not(site, caplog)
     httpx.get(site.origin, trust_env=False)
     assert {"httpx", "httpcore.http11"} <= {record.name for record in caplog.records}
     assert [line for line in lines() if site.origin in line]
+
+
+def test_first_update_after_an_upgrade_reads_unchanged_pages_anew(site, monkeypatch):
+    monkeypatch.setattr(rolling, "SMALL_SITE", 2)
+    paths = fill(site, news=6)
+    site["/basket/"], site["/"] = html("Basket"), article("/", "/basket/")
+    site.update({path: (200, {"ETag": '"1"'}, site[path]) for path in ["/", "/basket/", *paths]})
+    crawl()
+    cards = Page.objects.order_by("pk").values_list("title", "summary", "unfit")
+    understood = list(cards.all())
+    Fetch.objects.all().delete()
+    Page.objects.update(reading=b"", title="Blog", summary="", unfit="")
+    crawl_job(rolling=True)
+    assert list(cards.all()) == understood

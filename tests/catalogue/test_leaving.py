@@ -183,3 +183,23 @@ def test_check_believes_nothing_while_the_other_pages_fail(site):
     site.update(dict.fromkeys(before, (502, {}, "")) | {path: (404, {}, "")})
     check(path)
     assert set(titles()) == before
+
+
+@pytest.mark.parametrize("target", ["/login/", "/blog/leaflet.pdf"])
+@pytest.mark.parametrize("look", [check, lambda path: crawl()], ids=["check", "crawl"])
+def test_page_that_redirects_to_what_is_not_crawled_leaves(site, configure, target, look):
+    configure(SITES=[site.origin + "/blog/"])
+    path, *_ = fill(site, blog=4)
+    site.update({"/blog/": article("/blog/"), "/blog/sitemap.xml": site["/sitemap.xml"]})
+    before = crawl()
+    site[path] = redirect(target, 302)
+    look(path)
+    assert set(titles()) == before - {path}
+
+
+def test_page_of_a_full_catalogue_that_redirects_to_a_login_leaves(site, configure):
+    configure(CRAWL_LIMIT=5)
+    path, *_ = fill(site, news=4)
+    before = crawl()
+    site.update({path: redirect("/login/", 302), "/login/": html(body="<input type=password>")})
+    assert crawl() == before - {path}

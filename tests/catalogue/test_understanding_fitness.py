@@ -13,6 +13,7 @@ CODE = "<pre>" + "def prune(rose): ...\n" * 30 + "</pre>"
 LINKED_ARTICLE = "".join(
     f'<p>{ARTICLE[3:70]} <a href="/{n}/">{"see the figures " * 2}</a>.' for n in range(20)
 )
+SMALL_PRINT = "<p>We keep your personal data for a year, and place cookies only with your consent.</p>"
 
 UNFIT = [
     ("form", "/red-rose/reviews/add/", page("Red rose", FIELDS)),
@@ -35,6 +36,11 @@ UNFIT = [
     ("attachment", "/roses/img_01/", '<body class="attachment attachmentid-7"><img src="/img_01.jpg">'),
     ("missing", "/gone/", page("Page not found")),
     ("missing", "/weg/", page("Tuin", "<p>Helaas, deze pagina bestaat niet meer.</p>")),
+    ("index", "/offers/spring/", page("Spring offer", f"<p>{sentence('roses')}</p>" * 3 + PRODUCTS)),
+    ("legal", "/about/small-print/", page("Terms & Conditions", ARTICLE)),
+    ("legal", "/voorwaarden.html", page("Algemene voorwaarden", ARTICLE)),
+    ("legal", "/cookies/", page("Cookies", SMALL_PRINT)),
+    ("legal", "/privacy-policy/", page("How we treat your data", SMALL_PRINT)),
     ("site-says", "/roses/", page("Roses", ARTICLE, meta("kijkook:tip", "No"))),
 ]
 FIT = [
@@ -43,6 +49,10 @@ FIT = [
     ("/roses/", page("Roses", ARTICLE + teasers() + teasers(["moss", "ivy", "oaks"]))),
     ("/red-rose/", page("Red rose", BUY)),
     ("/basket/", page("Basket", BUY + "<img src=/wicker.jpg>")),
+    ("/cookies/", page("Cookies", "<p>We bake our cookies every morning.</p>" + ARTICLE)),
+    ("/manual/terms/", page("Terms", ARTICLE)),
+    ("/news/privacy/", page("Privacy", SMALL_PRINT, meta("article:published_time", "2026-03-14"))),
+    ("/red-rose/", page("Red rose", f"<img src=/rose.jpg><p>{sentence('roses')}</p>{BUY}{PRODUCTS}")),
     ("/manual/search/", page("Search", ARTICLE)),
     ("/manual/tags/", page("Tags", ARTICLE)),
     ("/roses/page/2/", page("Roses, page 2", ARTICLE)),

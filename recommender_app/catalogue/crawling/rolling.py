@@ -23,24 +23,24 @@ class Rota:
 
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
-        self.is_rolling = False
-        self.turn: set[int] = set()  # those that waited longest, which are a fair sample of the site
+        self.is_rolling = self._is_held = False
+        self.turn: set[int] = set()  # a fair sample of the site
         self._chosen: set[int] = set()
         self._listed: Mapping[int, int] = {}
         self._now = time.time()
 
-    def plan(self, listed: Mapping[int, int], most_shown: Iterable[int]) -> None:
-        """Takes the sitemap's `lastmod` for each key, and the ids of the tips, most shown first."""
+    def plan(self, listed: Mapping[int, int], most_shown: Iterable[int], held_at: float | None) -> None:
+        """Takes the sitemap's `lastmod` for each key, and the ids of the tips, most shown first.
+
+        `held_at` is the time of the last crawl if that was held back, and so left no records.
+        """
         pages, records = self.memory.pages, self.memory.records
-        pause = self._now - max((record.time for record in records.values()), default=0)
+        pause = self._now - (held_at or max((record.time for record in records.values()), default=0))
         if len(pages) <= SMALL_SITE or pause > LONG_BREAK:
             return
-        self.is_rolling, self._listed = True, listed
+        self.is_rolling, self._is_held, self._listed = True, bool(held_at), listed
         waiting = sorted((records[key].time, key) for key in (pages.keys() | listed.keys()) & records.keys())
-        count = ceil(len(waiting) * max(pause, HOUR) / ROUND)
-        self.turn = {key for _, key in waiting[:count]}
-        # Whatever the share, no page may pass a day before the next update comes.
-        self.turn |= {key for moment, key in waiting if self._now - moment + pause > ROUND + 1.5 * HOUR}
+        self.turn = self._by_the_clock(waiting, pause) if held_at else self._longest_waiting(waiting, pause)
         self._chosen = self.turn | self._favourites(most_shown)
         changed = {key for _, key in waiting if records[key].lastmod != listed.get(key)}
         if len(changed) <= len(waiting) / 2:  # some sitemaps give the present time for every page
@@ -54,7 +54,17 @@ class Rota:
             return True
         if is_page or key in self._listed:
             return is_page and record.failing_since is not None
-        return self._now - record.time > OTHERS_REST
+        return not self._is_held and self._now - record.time > OTHERS_REST
+
+    def _longest_waiting(self, waiting: list[tuple[float, int]], pause: float) -> set[int]:
+        count = ceil(len(waiting) * max(pause, HOUR) / ROUND)
+        # Whatever the share, no page may pass a day before the next update comes.
+        overdue = {key for moment, key in waiting if self._now - moment + pause > ROUND + 1.5 * HOUR}
+        return overdue | {key for _, key in waiting[:count]}
+
+    def _by_the_clock(self, waiting: list[tuple[float, int]], pause: float) -> set[int]:
+        """While nothing is recorded, a page's key gives it a moment in each round."""
+        return {key for _, key in waiting if (int(self._now) - key) % ROUND < max(pause, HOUR)}
 
     def _favourites(self, most_shown: Iterable[int]) -> set[int]:
         """The most shown tips do most harm when out of date, and new pages show up near the home page."""

@@ -63,8 +63,8 @@ def _is_move(survey: Survey, alias: Result, target: Address) -> bool:
 
 
 def _in_order(outcomes: Collection[Result]) -> list[Result]:
-    """An alias comes after its page."""
-    return sorted(outcomes, key=lambda one: one.target is not None)
+    """What is gone comes first, and an alias comes after its page."""
+    return sorted(outcomes, key=lambda one: (one.target is not None, one.status == Status.PUBLIC))
 
 
 def _store(survey: Survey, outcomes: Sequence[Result], template: SiteTemplate) -> int:

@@ -36,6 +36,7 @@ class Visits:
         self.results: dict[int, Result] = {}
         self.spelled: set[int] = set()  # the keys whose address we have seen
         self.wanted: set[int] = set()  # fetched even if they are not due
+        self.after_batch: Callable[[Sequence[Address]], None] = lambda batch: None
         self.last_failure = ""
         self.stopped = ""  # why, if it did
         self.may_give_up = False  # on a site that refuses everything
@@ -48,13 +49,13 @@ class Visits:
         for _hop in range(LONGEST_CHAIN):
             self.memory.recall([address.key for address in due])
             needed: Leads = {}
-            for _result, leads in self.fetch(list(filter(self.is_ours, due))):
+            for leads in self.fetch(list(filter(self.is_ours, due))):
                 needed |= {key: one for key, one in leads.items() if key in self.wanted}
             if not (due := [one for key, one in needed.items() if one and key not in self.results]):
                 return
 
-    def fetch(self, addresses: Sequence[Address]) -> Iterator[tuple[Sequence[Address], Leads]]:
-        """Yields each batch when it is done, with where it leads."""
+    def fetch(self, addresses: Sequence[Address]) -> Iterator[Leads]:
+        """Yields where each batch leads, when it is done."""
         total = len(self.results) + len(addresses)
         with self._threads() as map_in_threads:
             for batch in batches(addresses):
@@ -68,7 +69,8 @@ class Visits:
                         for key in link_keys(stored.get(address.key, b"")).tolist():
                             leads.setdefault(key, None)
                     self.progress("Crawling", len(self.results), total)
-                yield batch, leads
+                self.after_batch(batch)
+                yield leads
 
     def is_ours(self, address: Address) -> bool:
         may_be_page = address.key in self.memory.pages or not MEDIA.search(address.path)
@@ -132,6 +134,8 @@ class Visits:
         """Adds to `leads` where the answer leads."""
         if answer.status == Status.PUBLIC and not answer.reading:
             return Result(address, Status.PUBLIC, self.memory.records[address.key].look)
+        if answer.status == Status.REDIRECT and answer.target and not self.is_ours(answer.target):
+            answer = Answer(Status.LEADS_AWAY)
         targets = [answer.target] if answer.target else []
         own = {one.key: one for one in (*answer.follow, *targets) if self.is_ours(one)}
         leads.update(own)

@@ -1,6 +1,6 @@
 """Walks a site breadth first, and decides which of the addresses that it meets are fetched."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 
 from recommender_app.catalogue.addresses import Address
 from recommender_app.catalogue.crawling.memory import batches
@@ -12,8 +12,8 @@ DEEPEST = 30  # links from the home page or the sitemap
 
 
 class Walk:
-    def __init__(self, visits: Visits, after_batch: Callable[[Sequence[Address]], None]) -> None:
-        self.visits, self.memory, self.after_batch = visits, visits.memory, after_batch
+    def __init__(self, visits: Visits) -> None:
+        self.visits, self.memory = visits, visits.memory
         self.room = Room(self.memory.site.root, (page.address for page in self.memory.pages.values()))
         self.reached: set[int] = set()  # what the home page and the sitemap lead to, fetched or not
         self.too_deep = 0
@@ -31,6 +31,12 @@ class Walk:
             level = self._step(crowded | level, depth, None)
         self.too_deep = len((too_deep | level.keys()) - self.reached)
 
+    def unvisited_targets(self) -> list[Address]:
+        """Where known pages redirect to, if that found no room. It may well be a login."""
+        results = self.visits.results
+        targets = (one.target for key, one in results.items() if key in self.memory.pages)
+        return [target for target in targets if target and target.key not in results]
+
     def is_due(self, address: Address) -> bool:
         """A new line in robots.txt or EXCLUDE counts at once, since it takes no request."""
         visits, key = self.visits, address.key
@@ -40,9 +46,8 @@ class Walk:
         """Returns the next level."""
         due, resting = self._divide(level, depth, crowded)
         following: Leads = {}
-        for batch, leads in self.visits.fetch(due):
+        for leads in self.visits.fetch(due):
             self._add(leads, following)
-            self.after_batch(batch)
         for keys in batches(resting):
             for packed in self.memory.leads(keys).values():
                 self._add(dict.fromkeys(set(link_keys(packed).tolist()) - self.reached), following)

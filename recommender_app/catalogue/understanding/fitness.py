@@ -133,6 +133,21 @@ class Fitness:
         is_links = linked_lines >= MANY_LINKS and self.link_share > 0.5 and not self.is_item
         return is_links or (teasers >= MANY_LINKS and self.prose < A_LINE)
 
+    def is_product_list(self) -> bool:
+        """Such as an offer. A product that shows others has a picture or says that it is one."""
+        if self.has_picture or self.page.declared_as == "item" or self.prose >= AN_INTRODUCTION:
+            return False
+        return (
+            self.opens_with_teasers and sum(form.purpose == "buy" for form in self.page.forms) >= MANY_LINKS
+        )
+
+    def is_legal(self) -> bool:
+        if hints.LEGAL.fullmatch(self.title):
+            return True
+        names = (self.title, self.last_step)
+        is_named = any(hints.LEGAL.fullmatch(name) or hints.LEGAL_SUBJECT.fullmatch(name) for name in names)
+        return is_named and not self.is_item and any(hints.LEGAL_LINE.search(one.text) for one in self.own)
+
     def is_source(self) -> bool:
         code = [block for block in self.page.blocks if block.kind == "code"]
         if code and (hints.SOURCE.search(self.path) or hints.SOURCE_TITLE.search(self.title)):
@@ -149,4 +164,6 @@ RULES = [
     (Unfit.FORM, Fitness.is_form),
     (Unfit.SOURCE, Fitness.is_source),
     (Unfit.INDEX, Fitness.is_index),
+    (Unfit.INDEX, Fitness.is_product_list),
+    (Unfit.LEGAL, Fitness.is_legal),
 ]

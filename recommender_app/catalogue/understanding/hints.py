@@ -28,6 +28,22 @@ FORM = _any(
     r"kontakt|anmelden|contacto|contatti|お問い合わせ",
 )
 
+_AND = r"[ _-](and|&|en)[ _-]"
+LEGAL = _any(
+    rf"(our )?(privacy|cookies?)({_AND}cookies?)?[ _-]?(policy|statement|notice|beleid|verklaring)",
+    rf"(general )?terms({_AND}conditions|[ _-]of[ _-](use|service|sale))|legal[ _-]notices?",
+    r"(algemene[ _-]|gebruiks|leverings)voorwaarden|impressum|datenschutzerkl(ä|ae)rung|agb",
+    r"nutzungsbedingungen|allgemeine geschäftsbedingungen",
+    r"mentions[ _-]l[ée]gales|politique de confidentialité",
+)
+# These may as well name a recipe or a chapter, so a page needs a line in which the site speaks of itself.
+LEGAL_SUBJECT = _any(rf"privacy({_AND}cookies)?|cookies|terms|legal|disclaimer|voorwaarden|datenschutz")
+LEGAL_LINE = _any(
+    r"\b(we|our|wij|onze|wir|unsere)\b[^.]{0,200}"
+    r"(personal (data|information)|consent|liab(le|ility)|uses? cookies|these terms"
+    r"|persoonsgegevens|toestemming|aansprakelijk|gebruik\w* (van )?cookies|personenbezogen|haftung)"
+)
+
 # How a paragraph starts that is about the text, and not about its subject.
 REMARK = _any(
     r"\W{0,2}(note|n\.?b\.?|p\.?s\.?|warning|disclaimer|disclosure|let op|opmerking|hinweis|remarque) ?:",
