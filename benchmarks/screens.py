@@ -24,7 +24,7 @@ def run(projects: Projects) -> None:
 def _measure() -> dict[str, float]:
     from django.contrib.auth.models import User
 
-    from recommender_app.models import Block, Day, Pin, Push
+    from recommender_app.models import Block, Day, Pin, Push, Related
 
     command("migrate")
     client = Client()
@@ -41,12 +41,12 @@ def _measure() -> dict[str, float]:
     try:
         return {screen: max(load(address) for _ in range(3)) for screen, address in _screens().items()}
     finally:
-        for rule in (Block, Pin, Push):
+        for rule in (Block, Pin, Push, Related):
             rule.objects.all().delete()
 
 
 def _screens() -> dict[str, str]:
-    from recommender_app.models import Block, Evaluation, Pin, Push
+    from recommender_app.models import Block, Evaluation, Page, Pin, Push, Related
 
     experiment = _experiment()
     if not Evaluation.objects.exists():
@@ -55,6 +55,7 @@ def _screens() -> dict[str, str]:
     push = Push.objects.create(page_id=trail[0])
     Push.objects.update(changed=timezone.now() - timedelta(EXPERIMENT_DAYS))
     Pin.objects.create(page_id=trail[1], pattern="/topic-1*")
+    Related.objects.create(page_id=trail[0], target_id=trail[-1])
     Block.objects.create(pattern="*/page-77*")
     steps = ",".join(map(str, trail))
     return {
@@ -62,12 +63,16 @@ def _screens() -> dict[str, str]:
         "Overview of a year": "overview/?days=365",
         "Pages": "page/",
         "Pages, searched": "page/?q=topic+1",
-        "Pages, most shown": "page/?top=shown",
+        "Pages, most shown": "page/?o=3",
+        "Pages, by click rate": "page/?o=5",
+        "Pages, blocked": "page/?blocked=yes",
+        "Pages, an address pasted": f"page/?q={Page.objects.get(pk=trail[0]).path}",
         "Pages, by title": "page/?o=1",
         "One page": f"page/{trail[0]}/change/",
         "Pushes": "push/",
         "One push": f"push/{push.pk}/change/",
         "Pins": "pin/",
+        "New pin": "pin/add/",
         "Blocks": "block/",
         "Related pages": "related/",
         "Preview": f"preview/?trail={steps}&q=nothing",

@@ -26,7 +26,7 @@ from recommender_app.editing.page_screen import SEEING, PageScreen
 from recommender_app.jobs import rollup
 from recommender_app.models import Page, Status
 from recommender_app.reports.explaining import Explanation, explain, looks_like_address
-from recommender_app.reports.pages import PageFacts
+from recommender_app.reports.pages import PageFacts, with_own_title
 from recommender_app.templatetags.recommender_admin import number, per, percent
 
 FIGURES = ("views", "shown", "clicks", "click_rate")
@@ -65,7 +65,7 @@ class PageAdmin(EditorsSection):
     ordering = ["pk"]
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
-    search_fields = ["title", "own_title", "path"]
+    search_fields = ["title", "path"]
     search_help_text = _("Search by title, or paste any address to see why it is or is not a tip.")
     actions = ["withdraw", "restore"]
 
@@ -85,7 +85,12 @@ class PageAdmin(EditorsSection):
         if looks_like_address(search_term) and (page := explain(search_term).page):
             return queryset.filter(Q(pk=page.pk) | Q(site=page.site, path__startswith=page.path)), False
         address = parse(search_term)
-        return super().get_search_results(request, queryset, address.path if address else search_term)
+        found, _repeats = super().get_search_results(
+            request, queryset, address.path if address else search_term
+        )
+        if search_term:
+            found |= queryset.filter(pk__in=with_own_title(search_term))
+        return found, False
 
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import floatformat
 from django.urls import URLPattern
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
@@ -78,7 +79,7 @@ class PushAdmin(DatedAdmin):
 
     @admin.display(description=_("share asked"), ordering="-asked")
     def asked_share(self, push: Push) -> str:
-        strength = format_html("<small>{} +{}</small>", _("initial interest"), number(push.strength, 2))
+        strength = format_html("<small>{} +{}</small>", _("initial interest"), floatformat(push.strength, -3))
         return cell(_("share asked"), format_html("{} {}", percent(push.asked or push.forecast), strength))
 
     @admin.display(description=_("real share"), ordering="-real_share")

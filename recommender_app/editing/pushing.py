@@ -77,6 +77,9 @@ class Wish(forms.Form):
         if not self.asked or abs(forecast.share - self.asked) <= self.asked * NEAR_ENOUGH:
             return ""
         closest = number_format(round(forecast.share * 100, 1))
+        if self.asked < forecast.share_without:
+            words = gettext("The page is in %(share)s%% of the boxes without a push. Ask for more than that.")
+            return words % {"share": closest}
         words = gettext("No push gives that share. The closest is %(share)s%% of the boxes.")
         return f"{words % {'share': closest}} {self.facts.limit_on(page)}".strip()
 

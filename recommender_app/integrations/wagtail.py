@@ -38,13 +38,13 @@ def on(*events: Any, sender: Any = None) -> Callable[[Handler], Handler]:
 
 @on(signals.page_published)
 def published(instance: Any, **kwargs: Any) -> None:
-    _after_commit(lambda: refresh(_urls(Page.objects.filter(pk=instance.pk).public())))
+    _after_commit(lambda: refresh(urls_of(Page.objects.filter(pk=instance.pk).public())))
 
 
 @on(signals.page_unpublished)
 def unpublished(instance: Any, **kwargs: Any) -> None:
     """Wagtail also sends this for each live page that is deleted."""
-    urls = _urls([instance])
+    urls = urls_of([instance])
     _after_commit(lambda: forget(urls))
 
 
@@ -67,9 +67,9 @@ def restriction_changed(instance: Any, **kwargs: Any) -> None:
         for top in [*Page.objects.filter(pk=page_id), *Page.objects.filter(alias_of=page_id)]:
             branch = top.get_descendants(inclusive=True)
             if top.get_view_restrictions().exists():
-                forget(_urls(branch), below=True)
+                forget(urls_of(branch), below=True)
             else:
-                refresh(_urls(branch.live().public()))
+                refresh(urls_of(branch.live().public()))
 
     _after_commit(follow)
 
@@ -84,10 +84,10 @@ def _relocate(page_id: int, url_path_before: str) -> None:
                 page.url_path = url_path_before + page.url_path.removeprefix(top.url_path)
                 yield page
 
-        forget(_urls(as_they_were(branch)), below=True)
+        forget(urls_of(as_they_were(branch)), below=True)
         # Where Wagtail redirects the old address, the page keeps its history. Its rules follow only
         # to a page that is new by then, so the old addresses go first.
-        refresh([*_urls(as_they_were(branch.public())), *_urls(branch.public())])
+        refresh([*urls_of(as_they_were(branch.public())), *urls_of(branch.public())])
 
     _after_commit(follow)
 
@@ -100,7 +100,7 @@ def _after_commit(work: Callable[[], None]) -> None:
     transaction.on_commit(contained, router.db_for_write(Page))
 
 
-def _urls(pages: Iterable[Any]) -> list[str]:
+def urls_of(pages: Iterable[Any]) -> list[str]:
     # The host name of a lone Wagtail site is often left at "localhost".
     is_lone = len(sites()) == 1 and Site.objects.count() == 1
     parts = filter(None, (page.specific_deferred.get_url_parts() for page in pages))

@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='page',
             name='own_title',
-            field=models.CharField(blank=True, db_default='', default='', max_length=300, verbose_name='title in boxes'),
+            field=models.CharField(blank=True, db_default='', db_index=True, default='', max_length=300, verbose_name='title in boxes'),
         ),
         migrations.AddField(
             model_name='push',

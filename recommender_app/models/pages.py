@@ -73,7 +73,9 @@ class Page(models.Model):
     imported = models.BooleanField(_("from a pages file"), default=False)
     title = models.CharField(_("title"), max_length=300, blank=True)
     # An editor's choice. The crawl never writes it.
-    own_title = models.CharField(_("title in boxes"), max_length=300, blank=True, default="", db_default="")
+    own_title = models.CharField(
+        _("title in boxes"), max_length=300, blank=True, default="", db_default="", db_index=True
+    )
     text = models.TextField(_("text"), blank=True)
     language = models.CharField(_("language"), max_length=35, blank=True, db_index=True)
     section = models.CharField(_("section"), max_length=200, blank=True, db_index=True)

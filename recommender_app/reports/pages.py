@@ -181,8 +181,13 @@ def find_pages(typed: str, count: int) -> list[Page]:
         return [page] if page.status == Status.PUBLIC else []
     words = typed[:LONGEST_SEARCH]
     path = address.path if address else words
-    named = Q(title__icontains=words) | Q(own_title__icontains=words) | Q(path__icontains=path)
+    named = Q(title__icontains=words) | Q(pk__in=with_own_title(words)) | Q(path__icontains=path)
     return list(pages.filter(named, status=Status.PUBLIC)[:count]) if words else []
+
+
+def with_own_title(words: str) -> QuerySet[Page]:
+    """Through the index. SQLite stores this column after a page's text, and would read all of that."""
+    return Page.objects.using(database()).filter(own_title__gt="", own_title__icontains=words)
 
 
 def ids_of(page: Page) -> list[int]:

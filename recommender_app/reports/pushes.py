@@ -19,6 +19,7 @@ from recommender_app.store.strategies import strategy_named
 from recommender_app.store.views import as_sessions, as_table, counted_views
 
 RECENT_VIEWS = 30_000
+FEWEST_VIEWS = 30  # fewer may all be the editor's own, of the page that is pushed
 FIGURES = ("boxes", "shown", "clicks")
 
 
@@ -70,9 +71,9 @@ def _moment(milliseconds: int) -> datetime:
 
 
 def _recent(pages: Pages) -> Iterator[Past]:
-    """In the order of their ids, which is a random one. Without traffic, all pages land alike."""
-    sessions = as_sessions(as_table(counted_views().order_by("-time")[:RECENT_VIEWS]), pages.index_by_id)
-    if len(sessions):
+    """In the order of their ids, which is a random one. Without enough traffic, all pages land alike."""
+    views = as_table(counted_views().order_by("-time")[:RECENT_VIEWS])
+    if len(views) >= FEWEST_VIEWS and len(sessions := as_sessions(views, pages.index_by_id)):
         return iter(sessions)
     landings = random.Random(0).sample(range(len(pages)), min(len(pages), MOST_STEPS))
     return (Past([page], [0], [False]) for page in landings)

@@ -46,6 +46,7 @@ def test_own_title_is_live_at_once_and_survives_crawls_and_a_move(admin_client, 
     found = titles()["/a/"]
     assert "Ours &lt;b&gt;" in press(admin_client, "/a/", "choose", own_title=" Ours  <b>").text
     assert titles()["/a/"] == "Ours <b>"
+    assert admin_client.get(f"{ADMIN}page/", {"q": "ours <"}).context["cl"].result_count == 1
     assert LogEntry.objects.count() == 1
     site["/a/"] += "<p>One more sentence on this page.</p>"
     crawl()

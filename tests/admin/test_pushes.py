@@ -11,6 +11,7 @@ from recommender_app.runtime.worker import worker
 from recommender_app.store.days import SCREEN_VIEWS
 from tests.admin.conftest import ADMIN, add, id_of, press, screen_of
 from tests.helpers import Visitor
+from tests.host.urls import LETTERS
 
 
 def urls():
@@ -40,7 +41,7 @@ def test_forecast_saves_nothing_and_shows_the_initial_interest_for_a_share(admin
     answer = admin_client.post(f"{ADMIN}push/forecast/", {"page": new.pk, "share": 60})
     forecast = answer.context["wish"].forecast
     assert forecast.share == pytest.approx(0.6, abs=0.12)
-    assert f"+{forecast.strength:.2f}" in answer.text
+    assert f"+{forecast.strength:.3f}" in answer.text
     assert not Push.objects.exists()
     assert "required" in add(admin_client, "push", page=new.pk).text
     add(admin_client, "push", page=new.pk, share=60)
@@ -51,6 +52,7 @@ def test_forecast_saves_nothing_and_shows_the_initial_interest_for_a_share(admin
 
 def test_share_out_of_reach_is_told_before_saving(admin_client, new):
     assert "No push gives that share" in press(admin_client, "/c/", "push", share=100).text
+    assert "without a push" in press(admin_client, "/c/", "push", share=0.1).text
     assert not Push.objects.exists()
     assert "The push is saved" in press(admin_client, "/c/", "push", share=100, anyway="on").text
 
@@ -135,3 +137,8 @@ def test_list_sorts_by_every_column(admin_client, new):
         Push.objects.create(page=page)
     for column in range(1, 7):
         assert admin_client.get(f"{ADMIN}push/", {"o": column}).context["cl"].result_count == 2
+
+
+def test_share_can_be_asked_when_the_only_views_are_of_that_page(admin_client, learn):
+    learn(LETTERS, [["/h/"]] * 3)
+    assert "The push is saved" in press(admin_client, "/h/", "push", share=80).text

@@ -19,23 +19,33 @@ def add(parent, slug):
 """
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    host = Host(tmp_path_factory.mktemp("wagtail"))
+def start_project(folder, has_django_admin=True):
+    host = Host(folder)
     host.environment["DJANGO_SETTINGS_MODULE"] = "mysite.settings.dev"
     host.python("-m", "wagtail.bin.wagtail", "start", "mysite", ".")
     with (host.folder / "mysite/settings/base.py").open("a") as settings:
         settings.write(snippet("INSTALLED_APPS").replace("http://127.0.0.1:8000", host.origin))
         settings.write(snippet("django.contrib.sitemaps", "docs/install.md"))
         settings.write('RECOMMENDER["DELIVERY"] = "inline"\n')
+        if not has_django_admin:
+            settings.write('INSTALLED_APPS.remove("django.contrib.admin")\n')
+    if not has_django_admin:
+        urls = host.folder / "mysite/urls.py"
+        urls.write_text(urls.read_text().replace('path("django-admin/", admin.site.urls),', ""))
     with (host.folder / "mysite/urls.py").open("a") as urls:
         urls.write(snippet("urlpatterns[:0]", "docs/install.md"))
     template = "<title>{{ page.title }}</title>" + snippet("recommendation_box")
     (host.folder / "home/templates/home/home_page.html").write_text(template)
     host.manage("migrate")
     host.start(sys.executable, "manage.py", "runserver", "--noreload", host.port)
-    eventually(lambda: httpx.get(host.origin).is_success)
+    eventually(lambda: httpx.get(host.origin).is_success, 120)
     host.manage("recommender_crawl")
+    return host
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    host = start_project(tmp_path_factory.mktemp("wagtail"))
     yield host
     host.close()
 

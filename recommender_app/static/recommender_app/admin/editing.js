@@ -33,9 +33,11 @@ addEventListener("DOMContentLoaded", () => {
 
     const hasObjection = form.querySelector("[role=alert], .errornote");
     form.addEventListener("input", soon);
-    folded?.addEventListener("toggle", () => folded.open && !hasObjection && !hint.firstElementChild && ask());
+    const isSaved = form.elements.share && document.getElementById("kijk-result"); // a push that has its strength
+    const begin = () => hasObjection || isSaved || hint.firstElementChild || ask();
+    folded?.addEventListener("toggle", () => folded.open && begin());
     window.django?.jQuery?.(form.elements.page).on("change", soon); // the autocomplete fires no event of its own
-    if (!folded && !hasObjection && form.elements.page?.value) ask();
+    if (!folded && form.elements.page?.value) begin();
   }
 
   document.querySelectorAll(".kijk-hint").forEach(follow);
