@@ -106,7 +106,7 @@ def _sessions_after(split: int, plan: Plan, pages: Pages) -> Iterator[Past]:
     """In the order of their ids, which is a random one."""
     for shard in range(plan.shards):
         sessions = read_shard(plan, shard, pages.index_by_id)[0]
-        yield from sessions.take(
+        yield from sessions.for_replay(len(pages)).take(
             np.flatnonzero((sessions.start_times > split) & (np.diff(sessions.starts) > 1))
         )
 

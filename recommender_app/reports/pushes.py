@@ -74,6 +74,6 @@ def _recent(pages: Pages) -> Iterator[Past]:
     """In the order of their ids, which is a random one. Without enough traffic, all pages land alike."""
     views = as_table(counted_views().order_by("-time")[:RECENT_VIEWS])
     if len(views) >= FEWEST_VIEWS and len(sessions := as_sessions(views, pages.index_by_id)):
-        return iter(sessions)
+        return iter(sessions.for_replay(len(pages)))
     landings = random.Random(0).sample(range(len(pages)), min(len(pages), MOST_STEPS))
     return (Past([page], [0], [False]) for page in landings)

@@ -43,6 +43,15 @@ def test_measures_worked_by_hand():
     assert (parts["landing"]["hit"]["value"], parts["later"]["hit"]["value"]) == (1 / 2, 1)
 
 
+def test_clicked_tip_is_a_hit_as_far_as_others_find_that_page_by_themselves():
+    lists = [[0, 1]] * 45 + [[0, 2]] * 43 + [[0, 3]] * 40
+    finds = {1: 15, 2: 3, 3: 0}
+    by_tip = [number >= finds[page] for page in finds for number in range(lists.count([0, page]))]
+    sessions = sessions_of(lists, [flag for clicked in by_tip for flag in (False, clicked)])
+    steps = Steps(list(sessions.for_replay(4)), model_of(4).pages)
+    assert [sum(page in wanted for wanted in steps.detours) for page in finds] == [45, 3 + 12, 0]
+
+
 def test_pages_without_sections_are_classed_by_their_text():
     texts = [f"{['stairs rail step', 'pills dose doctor'][page % 2]} page{page}" for page in range(8)]
     classes = Classes.of([""] * 8, texts)

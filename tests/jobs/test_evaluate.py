@@ -54,6 +54,17 @@ def test_random_strategy_scores_at_chance(learn):
         assert hit(row) == pytest.approx(row["size"] / 30, abs=0.025)
 
 
+def test_strategy_whose_tips_were_clicked_is_not_marked_down(learn):
+    learn(PAGES, strides(400, 7, length=2))
+    without = evaluate("--strategy", "blend", "--size", 1)
+    second_views = list(View.objects.order_by("session", "time").values_list("key", flat=True))[1::2]
+    View.objects.filter(key__in=second_views[::2]).update(clicked=True)
+    assert (
+        evaluate("--strategy", "blend", "--size", 1)["rows"][0]["all"]["hit"]
+        == without["rows"][0]["all"]["hit"]
+    )
+
+
 def test_test_sessions_teach_nothing(learn):
     learn(PAGES, strides(300, 1, length=2) + strides(100, 11, length=2))
     result = evaluate("--strategy", "blend", "--size", 1)

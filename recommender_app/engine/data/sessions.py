@@ -1,7 +1,7 @@
 """Stored views, put in order and cut into sessions."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -15,6 +15,9 @@ LONGEST_SESSION = 100
 FARTHEST_LEAD = 12
 NEAREST_WEIGHT = 16  # of the page that comes next; each further step takes a fifth off
 NEARNESS = np.rint(NEAREST_WEIGHT * 0.8 ** np.arange(FARTHEST_LEAD)).astype(np.int32)
+# A click may stand for a view that would have happened anyway, or the tip may have caused it. So that a tip
+# cannot confirm itself, only this many count for each visitor who went the same way without a tip.
+CLICKS_PER_FIND = 4
 
 
 def session_openers(visitors: Ints, times: Ints) -> Bools:
@@ -99,6 +102,34 @@ class Sessions:
         joined = cls(starts, *columns)
         return joined.take(np.argsort(-joined.start_times, kind="stable"))
 
+    def is_unaided(self) -> Bools:
+        """The visitor's own path. A view that a tip led to is a side trip from it."""
+        is_unaided = ~self.clicked
+        is_unaided[self.starts[:-1]] = True
+        return is_unaided
+
+    def is_evidence(self, size: int) -> Bools:
+        """The views that show that a page was wanted: the unaided ones, and clicks up to CLICKS_PER_FIND."""
+        is_evidence = self.is_unaided()
+        clicks, path = np.flatnonzero(~is_evidence), np.flatnonzero(is_evidence)
+        if not len(clicks):
+            return is_evidence
+        pages = self.pages.astype(np.int64)
+        sources, targets, _ = self.leads(size)
+        finds = np.sort(pages[sources] * size + pages[targets])
+        ways = pages[path[path.searchsorted(clicks) - 1]] * size + pages[clicks]
+        order = ways.argsort(kind="stable")
+        ways, clicks = ways[order], clicks[order]
+        shares = CLICKS_PER_FIND * _occurrences(ways, finds) / _occurrences(ways, ways)
+        # Evenly spaced, so that old and new sessions get the same share.
+        ranks = np.arange(len(ways)) - ways.searchsorted(ways)
+        is_evidence[clicks] = np.floor((ranks + 1) * shares + 0.5) > np.floor(ranks * shares + 0.5)
+        return is_evidence
+
+    def for_replay(self, size: int) -> Self:
+        """Only the clicks that are no evidence stay marked, so that the others count as wanted."""
+        return replace(self, clicked=~self.is_evidence(size))
+
     def leads(self, size: int) -> tuple[Ints, Ints, Ints]:
         """Pairs of a view and a later one of a page that the visitor found unaided, and their nearness.
 
@@ -115,3 +146,7 @@ class Sessions:
         sources = np.concatenate(by_distance)
         skipped = np.repeat(np.arange(FARTHEST_LEAD), list(map(len, by_distance)))
         return sources, sources + skipped + 1, NEARNESS[skipped]
+
+
+def _occurrences(values: Ints, ascending: Ints) -> Ints:
+    return ascending.searchsorted(values, "right") - ascending.searchsorted(values)

@@ -57,7 +57,7 @@ def _unseen_sessions(plan: Plan, new: Model) -> Sessions:
     """Those that neither model has learned from, newest first."""
     views = as_table(counted_views().filter(time__gt=plan.unseen_since, time__lte=plan.newest), STEP_ROW)
     held_out = views[is_held_out(views, plan.unseen_since)]
-    return Sessions.newest_first([as_sessions(held_out, new.pages.index_by_id)])
+    return Sessions.newest_first([as_sessions(held_out, new.pages.index_by_id).for_replay(len(new.pages))])
 
 
 def _live_model() -> Model | None:
