@@ -193,3 +193,18 @@ def test_whoever_may_only_add_a_job_sees_its_result(staff_who_may):
     staff = staff_who_may("add_job")
     assert "is live" in latest(staff.post(f"{JOBS}start/", {"kind": "rebuild"}, follow=True))
     assert staff.get(f"{JOBS}progress/").status_code == 200
+
+
+@pytest.mark.parametrize("screen", ["overview", "sitemap", "evaluation", "job"])
+def test_screen_follows_a_running_job(staff_who_may, screen):
+    run("recommender_rebuild")
+    rebuilding = Run(Job.objects.create(kind="rebuild"))
+    rebuilding.claim()
+    rebuilding("Fitting clusters", 0, None)
+    staff = staff_who_may(f"view_{screen}")
+    progress = LexborHTMLParser(staff.get(f"{ADMIN}{screen}/").text).css_first("#kijk-progress")
+    assert "Looking for typical paths" in progress.text()
+    assert progress.attributes["data-screen"] == f"{ADMIN}{screen}/"
+    rebuilding.finish("Done.")
+    answer = staff.get(progress.attributes["data-progress"])
+    assert (answer.status_code, answer.text.strip()) == (200, "")
