@@ -1,7 +1,7 @@
 """Figures for a stretch of time, from the roll-ups as they are. The caller has those catch up first."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Self
@@ -34,19 +34,6 @@ class Traffic:
     def latest(cls, days: int = calendar.USUAL_PERIOD) -> Self:
         """Counts back from the newest view."""
         return cls.of_days(*calendar.latest(days))
-
-    @classmethod
-    def between(cls, start: int, end: int) -> Self:
-        """To the millisecond. Part of a day with too many views to read is left out."""
-        traffic, days = cls.of_days(calendar.day_of(start), calendar.day_of(end)), []
-        for day in traffic.days:
-            opens, closes = calendar.bounds(day.date)
-            if start <= opens and end >= min(closes, day.counted - 1000):
-                days.append(day)
-            elif day.views <= calendar.SCREEN_VIEWS:
-                sums = calendar.sums_between(max(start, opens), min(end, closes))
-                days.append(Day(date=day.date, **sums._asdict() | {"pages": sums.pages.tobytes()}))
-        return replace(traffic, days=days)
 
     def before(self) -> "Traffic":
         """The period of the same length that ends where this one begins, with only its figures on visits."""

@@ -9,7 +9,6 @@ from django.utils.timezone import get_default_timezone
 
 from recommender_app.engine.impressions import Table
 from recommender_app.engine.model import SESSION_GAP
-from recommender_app.engine.rollup import Sums, sum_up
 from recommender_app.models import Day, View, database
 from recommender_app.models.views import DAY, latest_possible
 from recommender_app.store.views import all_views, as_table
@@ -26,10 +25,6 @@ SCREEN_VIEWS = 60_000  # the most views of one day that a request reads
 def views_around(start: int, end: int) -> Table:
     """With the rest of their sessions."""
     return as_table(between(start - SESSION_GAP * 1000, end + LINGERING))
-
-
-def sums_between(start: int, end: int) -> Sums:
-    return sum_up(views_around(start, end), start, end)
 
 
 def between(start: int, end: int) -> QuerySet[View]:

@@ -1,6 +1,7 @@
 """An editor's work in Chromium, in a Wagtail project that has no Django admin."""
 
 import re
+from contextlib import closing
 
 import pytest
 
@@ -26,10 +27,10 @@ GRANTED = ["view_overview", "change_page", "add_push", "change_push", "add_pin",
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     host = start_project(tmp_path_factory.mktemp("wagtail"), has_django_admin=False)
-    edit(host, SET_UP)
-    host.manage("recommender_update")
-    yield host
-    host.close()
+    with closing(host):
+        edit(host, SET_UP)
+        host.manage("recommender_update")
+        yield host
 
 
 @pytest.fixture

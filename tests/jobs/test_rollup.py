@@ -67,15 +67,6 @@ def test_pruning_counts_first(add, settings):
     assert sum(day.views for day in Day.objects.all()) == 3
 
 
-def test_part_of_a_day_that_is_too_busy_to_read_is_left_out(add, monkeypatch):
-    add(["/a/", "/b/", "/a/", "/b/"])
-    start = int(BEFORE_MIDNIGHT.timestamp() * 1000) + 45_000
-    rollup.catch_up_latest()
-    assert Traffic.between(start, start + 10**9).total("views") == 2
-    monkeypatch.setattr(days, "SCREEN_VIEWS", 1)
-    assert Traffic.between(start, start + 10**9).total("views") == 0
-
-
 def test_screens_count_a_busy_day_at_most_once_a_minute(add, monkeypatch):
     monkeypatch.setattr(rollup, "BUSY_VIEWS", 2)
     now, totals = int(datetime.now(UTC).timestamp() * 1000), []
