@@ -51,7 +51,7 @@ class Strings:
         return self.starts.data, self.utf8.data  # twice as quick to index
 
 
-def starts_of(lengths: Ints | list[int]) -> Ints:
+def starts_of(lengths: Ints | Bools | list[int]) -> Ints:
     """Where each of these consecutive runs starts, followed by where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 

@@ -1,10 +1,6 @@
 """Reads impressions from stored views. `tracking.impressions` writes them."""
 
 import json
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -15,18 +11,13 @@ from recommender_app.engine.arrays import Bools, Ints, starts_of
 Table = NDArray[Any]
 # What a rebuild reads of a view, and all of it.
 STEP_ROW = np.dtype(
-    [("session", "i8"), ("time", "i8"), ("page", "i4"), ("clicked", "?"), ("shown", "O"), ("clicks", "i8")]
+    [
+        *[("session", "i8"), ("time", "i8"), ("page", "i4"), ("clicked", "?")],
+        *[("shown", "O"), ("boxes", "O"), ("unseen", "i8"), ("clicks", "i8")],
+    ]
 )
 VIEW_ROW = np.dtype(
-    [
-        *STEP_ROW.descr,
-        ("arm", "i4"),
-        ("imported", "?"),
-        ("boxes", "O"),
-        ("unseen", "i8"),
-        ("exploring", "i8"),
-        ("set_aside", "?"),
-    ]
+    [*STEP_ROW.descr, ("arm", "i4"), ("imported", "?"), ("exploring", "i8"), ("set_aside", "?")]
 )
 IMPRESSION = np.dtype(
     [
@@ -40,39 +31,55 @@ IMPRESSION = np.dtype(
     ]
 )
 FARTHEST_SOURCE = 100  # in views before the one that a tip led to
+STEPS_PER_KEY = 2**32
 
 
-def shown_ids(views: Table) -> Ints:
-    return np.fromstring(",".join(filter(None, views["shown"])), np.int64, sep=",")
+class Tips:
+    """The tips that these views showed, in order. Each column is worked out when it is asked for."""
+
+    def __init__(self, views: Table) -> None:
+        self._views, self._showing = views, np.flatnonzero(views["shown"])
+        shown = views["shown"][self._showing].tolist()
+        self._counts = np.array([ids.count(",") + 1 for ids in shown], np.int64)
+        self.views = np.repeat(self._showing, self._counts)  # the row of each tip's view
+        self.pages = np.fromstring(",".join(shown), np.int64, sep=",")
+        self.places = _places(self._counts)  # in its view, from 0
+
+    def have_bit(self, column: str) -> Bools:
+        return np.asarray(self._views[column][self.views] >> self.places & 1, bool)
+
+    def boxes(self) -> tuple[list[str], Ints, Ints]:
+        """The names of the boxes, and for each tip the number of its box and its position there."""
+        stored = self._views["boxes"][self._showing].tolist()
+        layouts = {text: number for number, text in enumerate(dict.fromkeys(stored))}
+        # A site has few layouts, so each is read once.
+        names: dict[str, int] = {}
+        table = np.zeros((2, len(layouts), self._counts.max(initial=0)), np.int32)
+        for text, number in layouts.items():
+            start = 0
+            for name, size in (json.loads(text) if text else {"": table.shape[2]}).items():
+                table[0, number, start : start + size] = names.setdefault(name, len(names))
+                table[1, number, start : start + size] = range(size)
+                start += size
+        of_tips = np.repeat(np.fromiter(map(layouts.get, stored), np.int64), self._counts)
+        boxes, positions = table.reshape(2, -1).take(of_tips * table.shape[2] + self.places, axis=1)
+        return list(names), boxes, positions
+
+
+def _places(counts: Ints) -> Ints:
+    starts = starts_of(counts)
+    return np.arange(starts[-1]) - np.repeat(starts[:-1], counts)
 
 
 def impressions_of(views: Table) -> Table:
     """Takes views whose clicks are matched."""
-    counts = np.array([shown.count(",") + 1 if shown else 0 for shown in views["shown"]], np.int64)
-    found = np.zeros(counts.sum(), IMPRESSION)
-    found["view"], found["page"] = np.repeat(np.arange(len(views)), counts), shown_ids(views)
-    places = np.arange(len(found)) - starts_of(counts)[found["view"]]
-    found["box"], found["position"] = "", places
-    is_named = views["boxes"].astype(bool)
-    if named := [tip for boxes in views["boxes"][is_named] for tip in _boxes_and_positions(boxes)]:
-        found["box"][is_named[found["view"]]], found["position"][is_named[found["view"]]] = zip(
-            *named, strict=True
-        )
-
-    def has_bit(column: str) -> Bools:
-        return np.asarray(views[column][found["view"]] >> places & 1, bool)
-
-    found["seen"], found["exploring"], found["clicked"] = (
-        ~has_bit("unseen"),
-        has_bit("exploring"),
-        has_bit("clicks"),
-    )
+    tips = Tips(views)
+    found = np.zeros(len(tips.pages), IMPRESSION)
+    names, boxes, found["position"] = tips.boxes()
+    found["view"], found["page"], found["box"] = tips.views, tips.pages, np.array(names, object)[boxes]
+    found["seen"], found["exploring"] = ~tips.have_bit("unseen"), tips.have_bit("exploring")
+    found["clicked"] = tips.have_bit("clicks")
     return found
-
-
-@lru_cache(1000)
-def _boxes_and_positions(boxes: str) -> list[tuple[str, int]]:
-    return [(name, position) for name, size in json.loads(boxes).items() for position in range(size)]
 
 
 def match_clicks(views: Table) -> None:
@@ -83,27 +90,38 @@ def match_clicks(views: Table) -> None:
     has_click = views["clicked"] | (views["clicks"] != 0)
     rows = np.flatnonzero(np.isin(views["session"], views["session"][has_click]))
     rows = rows[np.lexsort((views["time"][rows], views["session"][rows]))]
-    for _, session in groupby(
-        zip(views["session"][rows].tolist(), rows.tolist(), strict=True), itemgetter(0)
-    ):
-        _match_in_session(views, [row for _, row in session])
+    steps = views[rows]
+    tips = Tips(steps)
+    arrivals = _arrivals(steps, tips)
+    views["clicked"][rows[arrivals]] = True
+    sources = _sources(steps, tips, np.setdiff1d(np.flatnonzero(steps["clicked"]), arrivals))
+    np.bitwise_or.at(views["clicks"], rows[tips.views[sources]], 1 << tips.places[sources])
 
 
-def _match_in_session(views: Table, rows: list[int]) -> None:
-    awaited: set[int] = set()  # tips that were clicked, and whose view has not come yet
-    steps = views[rows][["page", "clicked", "shown", "clicks"]].tolist()
-    for step, (page, clicked, shown, clicks) in enumerate(steps):
-        if page in awaited:
-            awaited.remove(page)
-            views["clicked"][rows[step]] = True
-        elif clicked:
-            for source in reversed(range(max(step - FARTHEST_SOURCE, 0), step)):
-                if page in (tips := list(_ids(steps[source][2]))):
-                    views["clicks"][rows[source]] |= 1 << tips.index(page)
-                    break
-        if clicks:
-            awaited.update(tip for place, tip in enumerate(_ids(shown)) if clicks >> place & 1)
+def _arrivals(steps: Table, tips: Tips) -> Ints:
+    """For each tip that is known to be clicked, the session's next view of its page."""
+    clicked = np.flatnonzero(tips.have_bit("clicks"))
+    pages, sources = tips.pages[clicked], tips.views[clicked]
+    keys = np.sort(_keys(steps["page"], np.arange(len(steps))))
+    found = keys.take(keys.searchsorted(_keys(pages, sources), "right"), mode="clip")
+    arrivals = found % STEPS_PER_KEY
+    is_later = (found // STEPS_PER_KEY == pages) & (arrivals > sources)
+    return np.extract(is_later & (steps["session"][arrivals] == steps["session"][sources]), arrivals)
 
 
-def _ids(shown: str) -> Iterator[int]:
-    return map(int, filter(None, shown.split(",")))
+def _sources(steps: Table, tips: Tips, arrivals: Ints) -> Ints:
+    """For each of these views, the session's last tip before it for its page."""
+    if not len(tips.pages):
+        return np.zeros(0, np.int64)
+    pages, keys = steps["page"][arrivals], _keys(tips.pages, tips.views)
+    order = keys.argsort()
+    sources = order[keys[order].searchsorted(_keys(pages, arrivals)) - 1]
+    distances = arrivals - tips.views[sources]
+    is_earlier = (tips.pages[sources] == pages) & (distances > 0) & (distances <= FARTHEST_SOURCE)
+    in_session = steps["session"][tips.views[sources]] == steps["session"][arrivals]
+    return np.extract(is_earlier & in_session, sources)
+
+
+def _keys(pages: Ints, steps: Ints) -> Ints:
+    """Numbers that sort by page, and then by step."""
+    return pages.astype(np.int64) * STEPS_PER_KEY + steps

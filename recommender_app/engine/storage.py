@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-FORMAT = 5  # raise it when a stored model would not fit the code; such a model is rebuilt
+FORMAT = 6  # raise it when a stored model would not fit the code; such a model is rebuilt
 ALIGNMENT = 64
 LENGTH_BYTES = 8
 SPARSE_PARTS = ("data", "indices", "indptr", "shape")

@@ -44,7 +44,7 @@ def shown_in(box: Box, tips: Sequence[Choice], is_seen: bool = True) -> Shown:
 
 
 def query_for(site: str | None, carried: Carried, steps: list[Step], is_guess: bool = False) -> Query:
-    """Of guessed steps, it is not known what they showed."""
+    """Of guessed steps, it is not known what they showed, and their view is not recorded."""
     on_pages = [step for step in steps if step.page != NO_PAGE]
     recent = on_pages[-LONGEST_TRAIL:]
     return Query(
@@ -57,4 +57,5 @@ def query_for(site: str | None, carried: Carried, steps: list[Step], is_guess: b
         shown=lambda place: None if is_guess else trails.split_ids(recent[place].shown),
         handed=carried.handed,
         left_out=[*carried.older, *(step.page for step in on_pages[:-LONGEST_TRAIL])],
+        may_explore=not is_guess,
     )

@@ -89,6 +89,7 @@ class Query(NamedTuple):
     shown: Callable[[int], Sequence[int] | None] = lambda step: None
     handed: Sequence[tuple[int, int]] = ()  # pages that the site handed in, and how many views ago
     left_out: Sequence[int] = ()
+    may_explore: bool = False  # whether what the visitor does with the box is recorded, to learn from
 
 
 class Choice(NamedTuple):
@@ -148,9 +149,8 @@ def _trail(pages: Pages, query: Query, indexes: list[int]) -> Trail:
         return None if ids is None else [tip for tip in map(pages.index_of, ids) if tip != NOWHERE]
 
     handed = [(index, age) for page_id, age in query.handed if (index := pages.index_of(page_id)) != NOWHERE]
-    return Trail(
-        [indexes[place] for place in places], [query.times[place] for place in places], shown, handed
-    )
+    times = [query.times[place] for place in places]
+    return Trail([indexes[place] for place in places], times, shown, handed, query.may_explore)
 
 
 def _choice(snapshot: Snapshot, pick: Pick) -> Choice:

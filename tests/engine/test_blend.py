@@ -8,7 +8,16 @@ from recommender_app.engine.storage import pack
 from recommender_app.engine.strategies import Trail, choose
 from recommender_app.engine.strategies.base import Pick, Why
 from recommender_app.engine.strategies.blend import Blend
-from tests.engine.models import model_of, random_sessions, rules_of, sessions_of
+from recommender_app.tracking.impressions import Shown
+from tests.engine.models import (
+    exposure_of,
+    model_of,
+    random_sessions,
+    rules_of,
+    sessions_of,
+    times_shown,
+    view_of,
+)
 
 SIZE = 40
 TEXTS = [f"topic{page // 5} page{page}" for page in range(SIZE)]
@@ -80,7 +89,7 @@ def test_recent_traffic_counts_for_more():
     assert (first_tip(old=10, new=22), first_tip(old=22, new=10)) == ([22], [10])
 
 
-def test_views_that_our_box_caused_are_no_evidence():
+def test_page_that_only_our_box_leads_to_cannot_confirm_itself():
     sessions = amid_noise([[0, 10]] * 200 + [[0, 22]] * 30)
     assert tips(model_of(SIZE, sessions), [0], 1) == [10]
     assert tips(model_of(SIZE, sessions_of(sessions, clicked=[10])), [0], 1) == [22]
@@ -116,15 +125,15 @@ def test_looked_up_landing_box_equals_the_computed_one(count):
 
 
 @pytest.mark.parametrize(
-    ("times_shown", "clicks", "hosts", "turns"),
+    ("times", "clicks", "hosts", "turns"),
     [(20, 0, 20, 1), (200, 30, 20, 4), (200, 15, 5, 1), (200, 3, 0, 0), (2000, 150, 0, 0)],
     ids=["not judged yet", "ahead", "a little behind", "far behind", "a little behind for long"],
 )
-def test_click_rate_decides_where_a_new_page_is_shown(times_shown, clicks, hosts, turns):
+def test_click_rate_decides_where_a_new_page_is_shown(times, clicks, hosts, turns):
     sessions = amid_noise([[0, SIZE]] * clicks + [[1, SIZE + 1]] * (400 - clicks))
-    shown = np.array([0] * SIZE + [times_shown, 4000 - times_shown])  # one tip in ten is clicked
+    shown = np.array([0] * SIZE + [times, 4000 - times])  # one tip in ten is clicked
     sessions, texts = sessions_of(sessions, clicked=[SIZE, SIZE + 1]), [""] * (SIZE + 2)
-    model = model_of(SIZE + 2, sessions, texts=texts, newcomers=[SIZE], shown=shown)
+    model = model_of(SIZE + 2, sessions, texts=texts, newcomers=[SIZE], tips=times_shown(shown))
     assert [turn for turn in Blend().arrays(model).new_pages.turns.tolist() if turn] == [turns] * hosts
 
 
@@ -153,13 +162,15 @@ class Simulation:
 
     def __init__(self, seed):
         self.dice, self.sessions, self.clicked = random.Random(seed), [], []
-        self.shown = np.zeros(SIZE + 2, np.int64)
+        self.views = []
 
     def rebuild_and_visit(self, with_new_pages):
         new = [self.GOOD, self.POOR] if with_new_pages else []
         texts = [*TEXTS, "topic0 fresh", "topic0 stale"]
         sessions = sessions_of(self.sessions, self.clicked)
-        model = model_of(SIZE + 2, sessions, texts=texts, newcomers=new, shown=self.shown.copy())
+        model = model_of(
+            SIZE + 2, sessions, texts=texts, newcomers=new, tips=exposure_of(SIZE + 2, self.views)
+        )
         rules = rules_of(model, blocked=[] if new else [self.GOOD, self.POOR])
         return [box for _ in range(120) for box in self.session(model, rules)]
 
@@ -173,7 +184,10 @@ class Simulation:
             self.clicked.append(by_tip is not None)
             times = [self.dice.randrange(10**6)] * len(trail)
             box = [pick.page for pick in choose(Blend(), model, Trail(trail, times), rules, 3)]
-            self.shown[box] += 1
+            shown = Shown("", box)
+            self.views.append(
+                view_of(len(self.sessions), len(trail), trail[-1], shown, clicked=self.clicked[-1])
+            )
             yield topic, box
             by_tip = next((tip for tip in box if self.dice.random() < self.appeal(tip, topic)), None)
         self.sessions.append(trail)

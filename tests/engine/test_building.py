@@ -5,7 +5,7 @@ import pytest
 
 from recommender_app.engine.data.counts import Counts, Period
 from recommender_app.engine.data.sessions import LONGEST_SESSION, Sessions
-from tests.engine.models import model_of, random_sessions, sessions_of
+from tests.engine.models import exposure_of, model_of, random_sessions, sessions_of
 
 
 def as_lists(sessions):
@@ -26,7 +26,7 @@ def test_endless_session_counts_as_several():
 @pytest.mark.parametrize("seed", range(5))
 def test_counts_of_shards_add_up(seed):
     sessions = random_sessions(random.Random(seed), 20, 100)
-    every, shown, period = sessions_of(sessions, days=7), np.zeros(20, int), Period(0, 6 * 10**8)
+    every, shown, period = sessions_of(sessions, days=7), exposure_of(20, []), Period(0, 6 * 10**8)
     whole, *shards = (Counts.of(every.take(np.r_[part]), shown, period) for part in np.s_[:100, :30, 30:100])
     parts = shards[0] + shards[1]
     assert (whole.together != parts.together).nnz == (whole.movement.later != parts.movement.later).nnz == 0

@@ -141,5 +141,5 @@ def test_recent_traffic_still_counts_for_more_beside_a_view_a_year_ahead(learn, 
 def test_shown_tips_are_counted_by_page(live):
     pages = read_catalogue().pages
     View.objects.filter(page=pages.ids[0]).update(shown=f"{pages.ids[3]},{pages.ids[4]},999999")
-    shown = tally(Plan.make(), 0, pages.index_by_id).counts.shown
+    shown = tally(Plan.make(), 0, pages.index_by_id).counts.exposure.seen.sum(axis=1)
     assert shown[3] == shown[4] == shown.sum() / 2 == View.objects.filter(page=pages.ids[0]).count()

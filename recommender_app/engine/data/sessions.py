@@ -102,6 +102,11 @@ class Sessions:
         joined = cls(starts, *columns)
         return joined.take(np.argsort(-joined.start_times, kind="stable"))
 
+    def only(self, kept: Bools) -> Self:
+        """These views, which must include each session's first."""
+        starts = starts_of(kept)[self.starts]
+        return type(self)(starts, self.pages[kept], self.times[kept], self.clicked[kept])
+
     def is_unaided(self) -> Bools:
         """The visitor's own path. A view that a tip led to is a side trip from it."""
         is_unaided = ~self.clicked
@@ -115,7 +120,7 @@ class Sessions:
         if not len(clicks):
             return is_evidence
         pages = self.pages.astype(np.int64)
-        sources, targets, _ = self.leads(size)
+        sources, targets, _ = self.leads(size, is_evidence)
         finds = np.sort(pages[sources] * size + pages[targets])
         ways = pages[path[path.searchsorted(clicks) - 1]] * size + pages[clicks]
         order = ways.argsort(kind="stable")
@@ -130,22 +135,20 @@ class Sessions:
         """Only the clicks that are no evidence stay marked, so that the others count as wanted."""
         return replace(self, clicked=~self.is_evidence(size))
 
-    def leads(self, size: int) -> tuple[Ints, Ints, Ints]:
-        """Pairs of a view and a later one of a page that the visitor found unaided, and their nearness.
-
-        Views that our own box caused are no evidence: counting them would make a tip confirm itself.
-        """
+    def leads(self, size: int, among: Bools) -> tuple[Ints, Ints, Ints]:
+        """Pairs of an unaided view and a later first view of a page `among` these, and their nearness."""
+        if not among.any():
+            return np.zeros(0, np.int64), np.zeros(0, np.int64), NEARNESS[:0]
         numbers = np.repeat(np.arange(len(self)), np.diff(self.starts))
-        is_found = np.zeros(len(numbers), bool)
-        is_found[np.unique(numbers * size + self.pages, return_index=True)[1]] = True
-        is_found &= ~self.clicked
-        by_distance = [
-            np.flatnonzero((numbers[distance:] == numbers[:-distance]) & is_found[distance:])
-            for distance in range(1, FARTHEST_LEAD + 1)
-        ]
-        sources = np.concatenate(by_distance)
+        is_first = np.zeros(len(numbers), bool)
+        is_first[np.unique(numbers * size + self.pages, return_index=True)[1]] = True
+        is_unaided, targets = self.is_unaided(), np.flatnonzero(is_first & among)
+        path, before = np.flatnonzero(is_unaided), starts_of(is_unaided)
+        steps = before[targets] - before[self.starts[numbers[targets]]]  # of the path, up to each target
+        by_distance = [targets[steps > skipped] for skipped in range(FARTHEST_LEAD)]
+        targets = np.concatenate(by_distance)
         skipped = np.repeat(np.arange(FARTHEST_LEAD), list(map(len, by_distance)))
-        return sources, sources + skipped + 1, NEARNESS[skipped]
+        return path[before[targets] - skipped - 1], targets, NEARNESS[skipped]
 
 
 def _occurrences(values: Ints, ascending: Ints) -> Ints:

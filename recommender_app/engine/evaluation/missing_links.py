@@ -23,7 +23,7 @@ def missing_links(sessions: Sessions, pages: Pages) -> list[MissingLink]:
     size, has_links = len(pages), np.diff(pages.links.starts) > 0
     if not has_links.any():
         return []
-    sources, targets, _ = sessions.leads(size)
+    sources, targets, _ = sessions.leads(size, sessions.is_unaided())
     # The nearest pairs come first, so a page that was opened twice counts from its last view.
     _, nearest = np.unique(targets * size + sessions.pages[sources], return_index=True)
     sources, targets = sources[nearest], targets[nearest]

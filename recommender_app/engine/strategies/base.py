@@ -22,10 +22,16 @@ class Trail(NamedTuple):
     # The tips that a step displayed. None stands for the box that the strategy itself would have made.
     shown: Callable[[int], Sequence[int] | None] = lambda step: None
     handed: Sequence[tuple[int, int]] = ()  # pages that the site handed in, and how many views ago
+    may_explore: bool = False  # whether what the visitor does with the box is recorded, to learn from
 
     @property
     def current(self) -> int:
         return self.pages[-1] if self.pages else NOWHERE
+
+    @property
+    def lot(self) -> int:
+        """A number to draw lots with. It is the same whenever this view is answered."""
+        return hash((self.times[len(self.pages) - 1], *self.pages))
 
     def before(self, size: int) -> "Trail":
         """For a model that has only this many pages."""
@@ -36,9 +42,8 @@ class Trail(NamedTuple):
             return None if tips is None else [tip for tip in tips if tip < size]
 
         handed = [(page, age) for page, age in self.handed if page < size]
-        return Trail(
-            [self.pages[step] for step in steps], [self.times[step] for step in steps], shown, handed
-        )
+        pages, times = [self.pages[step] for step in steps], [self.times[step] for step in steps]
+        return Trail(pages, times, shown, handed, self.may_explore)
 
 
 class Why(StrEnum):

@@ -11,9 +11,9 @@ from django.db.models import QuerySet
 
 from recommender_app.engine.arrays import Ints
 from recommender_app.engine.data.counts import Counts, Period
+from recommender_app.engine.data.exposure import Exposure
 from recommender_app.engine.data.sessions import Sessions
-from recommender_app.engine.impressions import STEP_ROW, shown_ids
-from recommender_app.engine.model import NOWHERE
+from recommender_app.engine.impressions import STEP_ROW
 from recommender_app.jobs.rebuild.holding_out import is_held_out, unseen_since
 from recommender_app.models import View
 from recommender_app.models.views import DAY, latest_possible
@@ -89,18 +89,15 @@ def sum_of_shards(
 
 
 def tally(plan: Plan, shard: int, index_by_id: Ints) -> Tally:
-    sessions, shown = read_shard(plan, shard, index_by_id)
+    sessions, exposure = read_shard(plan, shard, index_by_id)
     recent = sessions.take(np.flatnonzero(sessions.start_times >= plan.recent_since))
-    return Tally(Counts.of(sessions, shown, plan.period), Sessions.newest_first([recent]))
+    return Tally(Counts.of(sessions, exposure, plan.period), Sessions.newest_first([recent]))
 
 
-def read_shard(plan: Plan, shard: int, index_by_id: Ints) -> tuple[Sessions, Ints]:
-    """The shard's sessions, and how often they showed each page as a tip."""
+def read_shard(plan: Plan, shard: int, index_by_id: Ints) -> tuple[Sessions, Exposure]:
+    """The shard's sessions, and the tips that they showed."""
     first, last = SESSION_IDS * shard // plan.shards, SESSION_IDS * (shard + 1) // plan.shards - 1
     views = as_table(counted_views().filter(session__range=(first, last)), STEP_ROW)
     # In the query, this would tempt the database to the wrong index.
     views = views[(views["time"] <= plan.newest) & ~is_held_out(views, plan.unseen_since)]
-    shown = index_by_id.take(shown_ids(views), mode="clip")
-    return as_sessions(views, index_by_id), np.bincount(
-        shown[shown != NOWHERE], minlength=index_by_id.max() + 1
-    )
+    return as_sessions(views, index_by_id), Exposure.of(views, index_by_id)

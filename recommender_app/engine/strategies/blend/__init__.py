@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from recommender_app.engine.model import NOWHERE, Model
-from recommender_app.engine.strategies.base import Pick, Rules, Strategy, Trail, Why
+from recommender_app.engine.strategies.base import EDITORS_CHOICES, Pick, Rules, Strategy, Trail, Why
+from recommender_app.engine.strategies.blend.appeal import RUNNERS_UP, Appeal
 from recommender_app.engine.strategies.blend.new_pages import NewPages
 from recommender_app.engine.strategies.blend.ranking import Ranked, Ranking
 from recommender_app.engine.strategies.blend.tables import Lists
@@ -50,7 +51,11 @@ class Blend(Strategy):
         lifted = _with_lifts(rules, chosen)
         if current >= len(arrays.landing.pages):  # newer than these arrays
             return _with_reasons(best_matches(model, trail, lifted, count), chosen)
-        picks = _with_reasons(_ranked(arrays, model, trail.pages, lifted, count), chosen)
+        appeal = arrays.ranking.appeal
+        extra = RUNNERS_UP if appeal.is_time_to_explore(trail) else 0
+        picks = _with_reasons(_ranked(arrays, model, trail.pages, lifted, count + extra), chosen)
+        if len(picks) > count:
+            picks = _with_a_runner_up(picks[:count], picks[count:], appeal, trail)
         if len(picks) < count:
             rest = rules.for_this_box(left_out=[*rules.left_out, *(pick.page for pick in picks)])
             picks += best_matches(model, trail, rest, count - len(picks))
@@ -72,6 +77,13 @@ def _ranked(arrays: BlendArrays, model: Model, pages: list[int], rules: Rules, c
             why = standing(model, page)
         picks.append(rules.pick(page, why, NOWHERE if step is None else pages[step]))
     return picks
+
+
+def _with_a_runner_up(picks: list[Pick], runners_up: list[Pick], appeal: Appeal, trail: Trail) -> list[Pick]:
+    if picks[-1].why in EDITORS_CHOICES:
+        return picks
+    by_page = {pick.page: pick for pick in runners_up}
+    return [*picks[:-1], by_page[appeal.to_try(list(by_page), trail)]._replace(is_exploring=True)]
 
 
 def _with_reasons(picks: list[Pick], chosen: Chosen) -> list[Pick]:

@@ -7,6 +7,7 @@ from recommender_app.engine.data.site import SiteData
 from recommender_app.engine.model import Pages
 from recommender_app.engine.strategies.base import Rules
 from recommender_app.engine.strategies.blend import features
+from recommender_app.engine.strategies.blend.appeal import Appeal
 from recommender_app.engine.strategies.blend.examples import examples
 from recommender_app.engine.strategies.blend.ranker_training import train
 from recommender_app.engine.strategies.blend.ranking import Ranking
@@ -19,11 +20,12 @@ VIEWS_FOR_HALF_TRUST = 1000
 
 
 def fit_ranking(site: SiteData) -> Ranking:
-    ranker = train(examples(site), _built_in_weights(int(site.counts.movement.views.sum())))
+    credited = site.recent.only(site.recent.is_evidence(len(site.pages)))
+    ranker = train(examples(site, credited), _built_in_weights(int(site.counts.movement.views.sum())))
     site.checkpoint()
-    rates = Rates(site.counts.movement, site.content)
-    tables = evidence_tables(rates, site.recent, np.arange(len(site.pages)))
-    return Ranking(tables, ranker, overlap_lists(rates))
+    rates = Rates(site.counts.movement.with_clicks_credited(), site.content)
+    tables = evidence_tables(rates, credited, np.arange(len(site.pages)))
+    return Ranking(tables, ranker, overlap_lists(rates), Appeal.of(site.counts.exposure))
 
 
 def _built_in_weights(views: int) -> Floats:

@@ -39,7 +39,8 @@ class NewPages:
         """
         counts, size = site.counts, len(site.pages)
         pages, turns, claims = np.arange(size, dtype=np.int32), np.zeros(size, np.uint8), np.zeros(size)
-        expected = counts.shown * (counts.clicks.sum() / max(counts.shown.sum(), 1))
+        seen = counts.exposure.seen.sum(axis=1)
+        expected = seen * (counts.clicks.sum() / max(seen.sum(), 1))
         is_judged = np.maximum(expected, counts.clicks) >= CLICKS_TO_JUDGE
         has_lost = is_judged & (counts.clicks < expected - DEVIATIONS_TO_LOSE * np.sqrt(expected))
         is_behind = counts.clicks < expected
@@ -60,14 +61,14 @@ class NewPages:
 
     def given_a_turn(self, model: Model, trail: Trail, rules: Rules, picks: list[Pick]) -> list[Pick]:
         """The tips, with a new page in the last place if it is that page's turn."""
-        pages, current = trail.pages, trail.pages[-1]
+        current = trail.current
         # Pages that came after this model go first. Their closest hosts show them in every box.
         guests = [(page, ROUND if rank < SURE_HOSTS else 1) for page, rank in model.guests_of(current)]
         if turns := self.turns.item(current):
             guests.append((self.pages.item(current), turns))
         if not guests or not picks or picks[-1].why in EDITORS_CHOICES:
             return picks
-        turn = hash((trail.times[len(pages) - 1], *pages)) % ROUND
+        turn = trail.lot % ROUND
         due = [page for page, turns in guests if turn < turns and all(pick.page != page for pick in picks)]
         allowed = np.array(due)[rules.unvisited(model, trail)[due]].tolist() if due else []
         return [*picks[:-1], Pick(allowed[0], Why.NEW, is_exploring=True)] if allowed else picks

@@ -1,4 +1,4 @@
-"""From a trail to its best candidates: gather, score, push and spread."""
+"""From a trail to its best candidates: gather, score, add appeal, push and spread."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from recommender_app.engine.model import Pages
 from recommender_app.engine.strategies.base import Rules
+from recommender_app.engine.strategies.blend.appeal import Appeal
 from recommender_app.engine.strategies.blend.candidates import gather
 from recommender_app.engine.strategies.blend.ranker import Ranker
 from recommender_app.engine.strategies.blend.spread import spread
@@ -19,11 +20,13 @@ class Ranking:
     tables: Tables
     ranker: Ranker
     overlap: Lists
+    appeal: Appeal
 
     def best(self, pages: Pages, trail: list[int], rules: Rules, count: int) -> Ranked:
         unblocked, linked = rules.limits(pages, trail[-1])
         candidates, evidence = gather(self.tables, trail, unblocked, linked, rules.pushed_pages)
         interest = self.ranker.interest(evidence)
+        interest += self.appeal.lift.take(candidates.pages, mode="clip")
         if rules.pushes and len(interest) > 1:
             # A page without evidence starts as an average candidate, or no sensible push could lift it.
             pushed = candidates.rows_of(np.array(rules.pushed_pages, np.int32))

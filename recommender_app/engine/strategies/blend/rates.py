@@ -37,8 +37,8 @@ class Rates:
         # The weight of an average view, to turn weighted counts back into views.
         self.unit = float(max(movement.opened.sum(), 1) / max(views, 1))
         further = FURTHER_SMOOTHING * views / (views + VIEWS_FOR_HALF_OF_IT)
-        self.weight = movement.opened + (SMOOTHING + further) * self.unit
-        self.found = movement.found / self.unit  # views that did not come from our box
+        self.weight = movement.unaided + (SMOOTHING + further) * self.unit
+        self.found = movement.found / self.unit  # in views
         self.found_lately = movement.lately * (self.found.sum() / max(movement.lately.sum(), 1))
         self.popularity = (self.found + 0.3) / (self.found + 0.3).sum()
         # In days before the newest page. A page without a date is infinitely old.
@@ -71,7 +71,7 @@ class Rates:
         return counts[pages].multiply((1 / self.weight).astype(np.float32)).tocsr()
 
     def share_of_views(self, counts: Ints) -> Floats:
-        return (counts / self.unit + 0.2) / (self.movement.opened / self.unit + 1)
+        return (counts / self.unit + 0.2) / (self.movement.unaided / self.unit + 1)
 
     def likeliest_two_hops(self, pages: Ints) -> csr_array:
         return largest_per_row(self.next[pages] @ self.next, 30)

@@ -107,12 +107,13 @@ def _possible_tips(matrix: csr_array, pages: Ints, content: Content) -> csr_arra
 def _context_lists(sessions: Sessions, content: Content) -> tuple[Ints, Lists]:
     """What came later after a pair of pages, for the pairs that occurred most, and more than once."""
     size, pages = len(content.groups), sessions.pages.astype(np.int64)
-    views = np.arange(len(pages))
-    first = np.repeat(sessions.starts[:-1], np.diff(sessions.starts))
+    path = np.flatnonzero(sessions.is_unaided())
+    steps = np.arange(len(path))
+    first = path.searchsorted(sessions.starts)[row_numbers(sessions.starts)[path]]
     keys = np.full((3, len(pages)), -1)
-    for step, (earlier, steps_needed) in enumerate([(views - 1, 1), (views - 2, 2), (first, 2)]):
-        has = views - first >= steps_needed
-        keys[step, has] = context_key(step, pages[earlier[has]], pages[has], size)
+    for step, (earlier, steps_needed) in enumerate([(steps - 1, 1), (steps - 2, 2), (first, 2)]):
+        has = steps - first >= steps_needed
+        keys[step, path[has]] = context_key(step, pages[path[earlier[has]]], pages[path[has]], size)
     kept, places, seen = np.unique(keys, return_inverse=True, return_counts=True)
     is_kept = np.zeros(len(kept), bool)
     is_kept[np.argsort(-seen, kind="stable")[:MOST_CONTEXTS]] = True
@@ -120,7 +121,7 @@ def _context_lists(sessions: Sessions, content: Content) -> tuple[Ints, Lists]:
     rows = np.where(is_kept, np.cumsum(is_kept) - 1, -1).astype(np.int32)[places]
     kept, seen = kept[is_kept], seen[is_kept, None]
 
-    sources, targets, near = sessions.leads(size)
+    sources, targets, near = sessions.leads(size, np.ones(len(pages), bool))
     contexts = rows.take(sources, 1).ravel()
     has = contexts >= 0
     later = summed(contexts[has], np.tile(pages[targets], 3)[has], np.tile(near, 3)[has], (len(kept), size))
