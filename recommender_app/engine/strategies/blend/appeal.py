@@ -21,6 +21,7 @@ ROUNDS = 8  # of fitting slots and pages in turn, since the better pages stand i
 FEWEST_CLICKS = 100  # with fewer, nothing is learned and so nothing is explored
 CLICKS_FOR_HALF_SAY = 10  # of one page, on how much pages differ
 MOST_VARIANCE = 1.0
+LEAST_UPTAKE = 0.25  # of the average tip's in the same slots
 EXPLORE_ONE_IN = 21  # boxes. Odd, so that it does not fall in step with the turns of new pages
 RUNNERS_UP = 6
 
@@ -42,7 +43,8 @@ class Appeal:
             expected = _expected_clicks(chances, by_slot, appeal)
             variance = _variance(clicks, expected)
             appeal = (1 + variance * clicks) / (1 + variance * expected)
-        return cls(np.log(appeal).astype(np.float32), ((1 + expected) ** -0.5).astype(np.float32))
+        lift = np.log(appeal * _uptake(exposure))
+        return cls(lift.astype(np.float32), ((1 + expected) ** -0.5).astype(np.float32))
 
     def is_time_to_explore(self, trail: Trail) -> bool:
         return trail.may_explore and len(self.doubt) > 0 and trail.lot % EXPLORE_ONE_IN == 0
@@ -51,6 +53,13 @@ class Appeal:
         """One of these pages by lot. The less is known of a page, the better its chance."""
         doubts = self.doubt.take(runners_up, mode="clip").tolist()
         return random.Random(trail.lot).choices(runners_up, doubts)[0]
+
+
+def _uptake(exposure: "Exposure") -> Floats:
+    """Below 1 for a tip that was seen often and that hardly anyone went to, however well its text fits."""
+    by_slot = exposure.opened.sum(axis=0) / np.maximum(exposure.seen.sum(axis=0), 1)
+    least = LEAST_UPTAKE * (exposure.seen @ by_slot)
+    return np.asarray(np.minimum((exposure.opened.sum(axis=1) + 1) / (least + 1), 1))
 
 
 def _chances(exposure: "Exposure") -> "csr_array":

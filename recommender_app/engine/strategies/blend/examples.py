@@ -19,7 +19,8 @@ FOLDS = 10
 FEWEST_VIEWS = 300
 LARGE_FOLD = 60_000  # views; taken where that leaves four fifths of them to count
 # A further fold costs a table of its own, so it is only taken while there are fewer examples than this.
-ENOUGH_EXAMPLES = 35_000
+ENOUGH_EXAMPLES = 70_000
+LARGE_SITE = 20_000  # pages, from which a table takes so long that half as many will do
 NEXT_PAGE_WORTH = 1.5
 # Without the tip, a clicked page would have been opened some steps later. If it left the examples at once,
 # the ranker would see only the visitors who passed a good tip by, and learn to doubt it.
@@ -39,7 +40,7 @@ def examples(site: SiteData, credited: Sessions) -> list[Example]:
         rest = (movement - Movement.of(recent.take(inside), len(pages), site.period)).with_clicks_credited()
         rates = Rates(rest, site.content)
         found += _examples_in(credited.take(inside), credited.take(outside), rates, pages)
-        if len(found) >= ENOUGH_EXAMPLES:
+        if len(found) >= ENOUGH_EXAMPLES / (2 if len(pages) >= LARGE_SITE else 1):
             break
     return found
 
