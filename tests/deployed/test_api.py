@@ -115,4 +115,4 @@ def test_static_site_gets_personal_tips_and_shows_on_the_dashboard(bare_host, st
     page.get_by_label("Password").fill("secret")
     page.get_by_label("Password").press("Enter")
     page.get_by_role("link", name="<b>/a/").wait_for()
-    assert page.locator(".kijk-figures dd").all_inner_texts()[:4] == ["1", "3", "3", "1"]
+    assert "Page views: 3. Views with a box: 3. Clicks on tips: 1." in page.locator("main").inner_text()
