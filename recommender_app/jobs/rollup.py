@@ -55,7 +55,7 @@ def _is_busy_and_fresh(day: Day) -> bool:
 
 def _recount(day: date, views: int, stored: Day | None) -> bool:
     now = int(time.time() * 1000)
-    if stored and views < stored.views:  # pruned since, so the old figures are the better ones
+    if stored and days.is_pruned(stored, views):  # so the old figures are the better ones
         Day.objects.filter(date=day).update(counted=now, recorded_sessions=stored.recorded_sessions or 0)
         return False
     table = days.views_around(*days.bounds(day))

@@ -59,7 +59,7 @@ def _remove_from(day: date, record: PastImport, figures: Day | None) -> int:
     if not own.exists():
         return 0
     # The figures of a day that was pruned cannot be counted again, so they stay.
-    is_pruned = figures is not None and views.count() < figures.views
+    is_pruned = figures is not None and days.is_pruned(figures, views.count())
     outdated = Day.objects.none() if is_pruned else Day.objects.filter(date=day)
     outdated.delete()
     removed = sum(batch.delete()[0] for batch in taking_turns(_batches(own)))

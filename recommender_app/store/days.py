@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.timezone import get_default_timezone
 
 from recommender_app.engine.impressions import Table
@@ -60,6 +60,14 @@ def days_with_views(first: date, known: dict[date, Day], before: int = END_OF_TI
 
 def is_final(day: Day) -> bool:
     return day.counted > bounds(day.date)[1] + LINGERING and day.recorded_sessions is not None
+
+
+def is_pruned(day: Day, views: int) -> bool:
+    """`views` is how many it has now. An import may have brought that above what was counted."""
+    if views < day.views:
+        return True
+    had_own = Day.objects.using(database()).filter(Q(boxes__gt=0) | Q(recorded_sessions__gt=0), date=day.date)
+    return had_own.exists() and not between(*bounds(day.date)).filter(imported=False).exists()
 
 
 def is_fresh(day: Day) -> bool:

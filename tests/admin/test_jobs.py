@@ -1,7 +1,7 @@
 import io
 import re
 import zipfile
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from recommender_app.jobs.rollup import count
 from recommender_app.jobs.runner.lock import Run
-from recommender_app.models import Blob, Day, Job, Page, PastImport, View
+from recommender_app.models import Blob, Day, Job, Page, PastImport, Push, PushDay, View
 from recommender_app.models.views import ViewRow
 from recommender_app.reports.stages import STAGES
 from tests.admin.conftest import ADMIN, id_of
@@ -152,6 +152,20 @@ def test_undo_leaves_the_figures_of_a_pruned_day(upload, undo):
     upload(table("3,2026-03-04 10:00,/a/"))
     undo(imports()[-1])
     assert Day.objects.get().views == 2
+
+
+def test_larger_import_on_a_pruned_day_leaves_its_figures_and_push_results(upload, undo):
+    page, start = id_of("/a/"), datetime(2026, 3, 4, 9, tzinfo=UTC)
+    Push.objects.create(page_id=page)
+    Push.objects.update(changed=start)
+    View.insert([ViewRow(1, 1, int(start.timestamp() * 1000), id_of("/"), shown=str(page))])
+    count()
+    View.objects.all().delete()
+    upload(table("2,2026-03-04 12:00,/a/", "3,2026-03-04 12:00,/a/"))
+    count()
+    undo(imports()[-1])
+    assert list(Day.objects.values_list("views", "boxes")) == [(1, 1)]
+    assert (PushDay.objects.get().shown, View.objects.count()) == (1, 0)
 
 
 def test_upload_during_an_import_is_kept_for_its_turn(upload, admin_client):
