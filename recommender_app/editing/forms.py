@@ -1,6 +1,7 @@
 """The forms for a pin, a block, a related page and a page's own choices."""
 
 from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
@@ -56,6 +57,9 @@ class RelatedForm(RuleForm):
     class Meta:
         model = Related
         fields = ["page", "target", "anyway"]
+        error_messages = {
+            NON_FIELD_ERRORS: {"unique_together": _("You have chosen this related page already.")}
+        }
 
     def obstacle(self) -> str:
         page, target = self.cleaned_data["page"], self.cleaned_data["target"]

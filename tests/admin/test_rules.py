@@ -200,3 +200,8 @@ def test_pasted_address_blocks_its_own_page_only(admin_client, site, learn):
     admin_client.post(f"{ADMIN}block/add/", {"pattern": f"{site.origin}/b/?utm_source=x"})
     admin_client.post(f"{ADMIN}block/add/", {"pattern": "https://elsewhere.example/c/"})
     assert urls("/a/") == ["/c/"]
+
+
+def test_relating_twice_is_refused_in_plain_words(admin_client, new):
+    answers = [add(admin_client, "related", page=id_of("/a/"), target=new.pk, anyway="on") for _ in range(2)]
+    assert ["chosen this related page already" in answer.text for answer in answers] == [False, True]
