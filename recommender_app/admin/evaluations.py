@@ -3,12 +3,14 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from recommender_app.admin.base import Section, may
+from recommender_app.admin.lists import with_figures
 from recommender_app.admin.missing_links import links_of_test
 from recommender_app.admin.strategies import current_default
 from recommender_app.engine.evaluation.standing import standing
@@ -31,6 +33,14 @@ class EvaluationAdmin(Section):
 
     def get_urls(self) -> list[URLPattern]:
         return [self.route("start/", self.start, "add_job"), *super().get_urls()]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Evaluation]:
+        return with_figures(
+            request,
+            super().get_queryset(request),
+            hit=lambda test: _hit_rate(test) or 0,
+            replayed=lambda test: test.result["test_sessions"],
+        )
 
     def has_view_permission(self, request: HttpRequest, obj: object = None) -> bool:
         """Whoever may start a test may see its result."""
@@ -96,17 +106,21 @@ class EvaluationAdmin(Section):
             return strategy_words(best["strategy"]).name
         return gettext("none had useful tips") if test.result["rows"] else gettext("too little data")
 
-    @admin.display(description=_("useful boxes"))
+    @admin.display(description=_("useful boxes"), ordering="hit")
     def hit_rate(self, test: Evaluation) -> str:
-        return percent(best["all"]["hit"]["value"] if (best := _best_row(test)) else None)
+        return percent(_hit_rate(test))
 
-    @admin.display(description=_("visits replayed"))
+    @admin.display(description=_("visits replayed"), ordering="replayed")
     def sessions(self, test: Evaluation) -> str:
         return number(test.result["test_sessions"])
 
 
 def _best_row(test: Evaluation) -> dict[str, Any] | None:
     return conclusion(test.result["rows"], default="").best
+
+
+def _hit_rate(test: Evaluation) -> float | None:
+    return best["all"]["hit"]["value"] if (best := _best_row(test)) else None
 
 
 def _short(name: str) -> str:

@@ -8,14 +8,14 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 
-from recommender_app.admin.lists import cell
+from recommender_app.admin.lists import cell, with_figures
 from recommender_app.admin.rule_base import HEAVY, DatedAdmin, RuleAdmin, named
 from recommender_app.editing.forms import BlockForm, PinForm, RelatedForm, hint_for
 from recommender_app.editing.page_screen import hint
 from recommender_app.editing.rule_form import place_name
 from recommender_app.models import Block, Page, Pin, Related, database
 from recommender_app.reports import obstacles
-from recommender_app.reports.pages import NAMING
+from recommender_app.reports.pages import NAMING, PageFacts
 from recommender_app.reports.sections import size_of
 from recommender_app.templatetags.recommender_admin import number
 
@@ -26,6 +26,10 @@ class PatternAdmin(RuleAdmin):
     def get_urls(self) -> list[URLPattern]:
         name = self.opts.model_name
         return [self.route("reach/", self.reach, f"add_{name} or change_{name}"), *super().get_urls()]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        rules, facts = super().get_queryset(request), PageFacts()
+        return with_figures(request, rules, size=lambda rule: size_of(facts.loaded, rule.pattern))
 
     def reach(self, request: HttpRequest) -> HttpResponse:
         form: Any = self.form(request.POST)
@@ -41,7 +45,7 @@ class PatternAdmin(RuleAdmin):
     def place(self, rule: Block | Pin) -> str:
         return place_name(rule.pattern)
 
-    @admin.display(description=_("pages"))
+    @admin.display(description=_("pages"), ordering="size")
     def matches(self, rule: Any) -> str:
         return cell(_("pages"), number(size_of(rule.facts.loaded, rule.pattern)))
 

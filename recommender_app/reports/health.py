@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from recommender_app.catalogue.hold_words import account_of
 from recommender_app.conf import conf
+from recommender_app.engine.storage import FORMAT
 from recommender_app.models import Build, Fault, Hold, Job, Page, Related, State, Status, database
 from recommender_app.models.views import latest_possible
 from recommender_app.reports.faults import advice_on
@@ -94,6 +95,11 @@ class Health:
         return _fresh(text % (pages | {"age": timesince(crawl.created, depth=1)}), crawl.created, "crawl")
 
     def _model(self) -> Sign:
+        if self.live and self.live.format != FORMAT:
+            text = _("The model is from another version of Kijk ook, so there is no box yet.")
+            return Sign(
+                False, text, _("A new one is built by itself. Start that now if nothing happens."), "rebuild"
+            )
         if self.live and self.state.holds_model:
             text = _("An earlier model is held live, so the tips learn nothing new.")
             remedy = _("Model %d stays until you release it. Then the newest model takes over.")

@@ -67,6 +67,11 @@ def test_manual_without_related_pages_is_a_warning(admin_client, well, configure
     assert opening(admin_client) == "All is well."
 
 
+def test_model_of_another_release_is_a_warning(admin_client, well):
+    Build.objects.update(format=1)
+    assert "from another version" in admin_client.get(f"{ADMIN}overview/").text
+
+
 def test_blocking_everything_is_a_warning(admin_client, well):
     with publish_change():
         Block.objects.create(pattern="*")
