@@ -6,7 +6,6 @@ import sys
 import time
 
 import pytest
-from celery import Celery
 
 from tests.deployed.host import eventually, kill_all
 from tests.settings import INSTALLED_APPS
@@ -88,6 +87,8 @@ def test_rebuild_goes_on_when_its_worker_is_stopped(host):
 
 
 def test_task_that_is_delivered_twice_runs_its_job_once(host):
+    from celery import Celery  # which `make test` does not install
+
     host.start_celery()
     with held_up(host), Celery(broker=host.broker, set_as_current=False) as app:
         app.send_task("recommender_app.tasks.rebuild", task_id="twice")

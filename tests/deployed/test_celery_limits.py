@@ -4,7 +4,6 @@ import sys
 import time
 
 import pytest
-from celery import Celery
 
 from tests.deployed.host import eventually
 from tests.deployed.rabbitmq import start_rabbitmq
@@ -25,6 +24,8 @@ def statuses(host):
 
 
 def send(host, name, *arguments, **options):
+    from celery import Celery  # which `make test` does not install
+
     with Celery(broker=host.broker, set_as_current=False) as app:
         app.send_task(name, arguments, **options)
 
