@@ -164,7 +164,7 @@ def test_model_without_a_map_cannot_replace_one_that_clusters_serves_from(admin_
     State.objects.update(strategy="clusters")
     run("recommender_rebuild")
     assert (
-        "not fitted for the clusters strategy"
+        "not fitted for the Typical paths strategy"
         in admin_client.post(f"{ADMIN}job/put-live/{older}/", follow=True).text
     )
     assert State.read().live_id != older
