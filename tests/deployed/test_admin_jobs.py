@@ -1,7 +1,6 @@
 """Jobs that an editor starts in Chromium, on PostgreSQL and through Celery."""
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.deployed.test_dashboard import SUPERUSER
 from tests.helpers import write_sessions
@@ -43,6 +42,8 @@ def press(page, name):
 
 
 def reads(page, selector, text):
+    from playwright.sync_api import expect  # which `make test` does not install
+
     expect(page.locator(selector)).to_contain_text(text, timeout=PATIENCE)
 
 
