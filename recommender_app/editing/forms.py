@@ -1,7 +1,6 @@
 """The forms for a pin, a block, a related page and a page's own choices."""
 
 from django import forms
-from django.core.exceptions import NON_FIELD_ERRORS
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
@@ -57,9 +56,12 @@ class RelatedForm(RuleForm):
     class Meta:
         model = Related
         fields = ["page", "target", "anyway"]
-        error_messages = {
-            NON_FIELD_ERRORS: {"unique_together": _("You have chosen this related page already.")}
-        }
+
+    def clean(self) -> None:
+        pair = {name: self.cleaned_data.get(name) for name in ("page", "target")}
+        if Related.objects.filter(**pair).exclude(pk=self.instance.pk).exists():
+            self.add_error("target", _("You have chosen this related page already."))
+        super().clean()
 
     def obstacle(self) -> str:
         page, target = self.cleaned_data["page"], self.cleaned_data["target"]

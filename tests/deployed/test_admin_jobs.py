@@ -52,6 +52,8 @@ def views(host):
 
 
 def test_jobs_wait_their_turn_and_the_screen_follows_them(host, admin):
+    from playwright.sync_api import expect
+
     before = views(host)
     files = [write_sessions(host.folder / f"{name}.csv", [[f"/{name}/"] * 3]) for name in ("g", "h")]
     with host.locked("view", mode="EXCLUSIVE"):  # the first import gets as far as storing its views

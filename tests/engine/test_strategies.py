@@ -109,7 +109,7 @@ def test_own_strategy_with_fit_is_silent_until_a_rebuild_has_fitted_it(learn, co
     learn(["/a/", "/b/", "/c/"], [["/c/", "/a/"], ["/c/", "/b/"]])
     name = "tests.engine.own.Entrances"
     assert recommend(["/a/"], strategy=name) == []
-    assert "is not fitted" in not_fitted(name, builds.load(State.read().live))
+    assert "has not learned yet" in not_fitted(name, builds.load(State.read().live))
     configure(STRATEGY_OPTIONS={name: {}})
     run("recommender_rebuild")
     assert [tip.url for tip in recommend(["/a/"], strategy=name)] == ["/c/", "/b/"]

@@ -125,7 +125,7 @@ def test_forged_clicks_make_no_winner_of_an_even_experiment(door, admin_client):
     catch_up_latest()
     report = Report.of(Experiment.objects.get())
     assert live().exclude(clicks=0).count() == 170
-    assert report.verdict.outcome == Outcome.OPEN
+    assert report.verdicts.clicks.outcome == Outcome.OPEN
     assert 20 <= sum(arm.total for arm in report.samples("clicking")) <= 30
     assert 400 <= sum(arm.size for arm in report.samples("clicking")) <= 410
 
