@@ -9,7 +9,7 @@ from recommender_app.engine.arrays import Bools, Floats, Ints, best
 from recommender_app.engine.model import NOWHERE, VECTOR_LENGTH, Model
 from recommender_app.engine.strategies.base import Pick, Rules, Trail, Why
 
-POOL = 2000  # the most read of the possible tips are all weighed, and the others only if there is evidence
+POOL = 500  # the most read of the possible tips are all weighed, and the others only if there is evidence
 STEPS = (1, 0.4, 0.2)  # how much the current page counts, and those before it
 SMOOTHING = 10  # in sessions
 LINKS_FOLLOWED = 5
@@ -62,9 +62,11 @@ def best_matches(model: Model, trail: Trail, rules: Rules, count: int) -> list[P
     pool = np.sort(np.concatenate([ranked, pushed, *(one.pages for one in found)]))
     pool = pool[np.append(True, pool[1:] != pool[:-1])]
     found.append(Evidence(pool, _likeness(model, trail, pool), Why.INTEREST))
+    places = np.empty(len(allowed), np.int32)  # of each page of the pool
+    places[pool] = np.arange(len(pool))
     table = np.zeros((len(found), len(pool)), np.float32)
     for row, one in zip(table, found, strict=True):
-        row[pool.searchsorted(one.pages)] = one.weights
+        row[places[one.pages]] = one.weights
 
     def pick(place: int) -> Pick:
         page, row = pool.item(place), int(table[:, place].argmax())
@@ -73,10 +75,10 @@ def best_matches(model: Model, trail: Trail, rules: Rules, count: int) -> list[P
         return rules.pick(page, found[row].why, found[row].source)
 
     ranks = np.full(len(pool), len(ranked) + 1)
-    ranks[pool.searchsorted(ranked)] = np.arange(1, len(ranked) + 1)
+    ranks[places[ranked]] = np.arange(1, len(ranked) + 1)
     interest = np.log(table.sum(0) + STANDING_WEIGHT / ranks)
     if len(pushed):
-        _push(interest, pool.searchsorted(pushed), [rules.pushes[page] for page in pushed])
+        _push(interest, places[pushed], [rules.pushes[page] for page in pushed])
     return list(map(pick, best(interest, np.ones(len(pool), bool), count)))
 
 
