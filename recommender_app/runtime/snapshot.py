@@ -7,8 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from recommender_app.catalogue.addresses import Address, address_hash, hash63, parse
-from recommender_app.engine.model import NOWHERE
+from recommender_app.catalogue.addresses import Address, address_hash, hash63
 from recommender_app.engine.strategies import Rules
 from recommender_app.models import State
 from recommender_app.models.comparisons import NO_BOX
@@ -61,14 +60,6 @@ class Snapshot:
         rules, pages, matching = self.rules, self.loaded.model.pages, self.loaded.matching
         remembered = min(max(FILTERS_TIMES_PAGES // len(pages), FEWEST_FILTERS), MOST_FILTERS)
         return lru_cache(remembered)(lambda filters: rules.filtered(filters.matches(pages, matching)))
-
-    @cached_property
-    def index_at(self) -> Callable[[str], int]:
-        """The page of the model that a URL stands for."""
-        find, pages = self.find, self.loaded and self.loaded.model.pages
-        return lru_cache(REMEMBERED)(
-            lambda url: pages.index_of(abs(find(parse(url)) or 0)) if pages else NOWHERE
-        )
 
     def page_id(self, address: Address | None) -> int | None:
         """The public page that a visitor at this address sees.

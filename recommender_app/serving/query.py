@@ -157,14 +157,9 @@ def _choice(snapshot: Snapshot, pick: Pick) -> Choice:
     assert snapshot.loaded
     page, why, source, is_exploring = pick
     page_id, card = snapshot.loaded.model.pages.ids.item(page), snapshot.loaded.card
-    if source == NOWHERE:
-        return Choice(page_id, card(page), why, "", is_exploring)
-    if snapshot.rules.blocked.item(source):  # its title may no longer be public
-        return Choice(
-            page_id,
-            card(page),
-            Why.INTEREST if why in (Why.READ_AFTER, Why.READ_WITH) else why,
-            "",
-            is_exploring,
-        )
-    return Choice(page_id, card(page), why, card(source).title, is_exploring)
+    source_title = ""
+    if source != NOWHERE and not snapshot.rules.blocked.item(source):
+        source_title = card(source).title
+    elif source != NOWHERE and why in (Why.READ_AFTER, Why.READ_WITH):  # its title may no longer be public
+        why = Why.INTEREST
+    return Choice(page_id, card(page), why, source_title, is_exploring)

@@ -65,9 +65,8 @@ def recommend(
     """
     if isinstance(urls, str):
         raise TypeError("recommend() takes a list of addresses, not one address.")
-    selection = Selection.of(
-        strategy, only, section, max_age_days
-    )  # a mistake is an error, also without a model
+    # A mistake is an error, also without a model.
+    selection = Selection.of(strategy, only, section, max_age_days)
     addresses = [parse(url_of(url)) for url in urls]
     snapshot = current_snapshot()
     if not snapshot or not snapshot.loaded:

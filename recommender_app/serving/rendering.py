@@ -28,7 +28,7 @@ def render(box: Box, tips: Sequence[Choice]) -> str:
         return ""
     if settings.DEBUG or has_own_template(box):
         return _render(box, tips, lambda: SafeString(_items(box, tips)))
-    return _items(box, tips).join(_stock_frame(box))
+    return render_stock(box, tips)
 
 
 def render_stock(box: Box, tips: Sequence[Choice]) -> str:

@@ -43,7 +43,8 @@ def test_follower_gets_every_rule_without_a_query(facts, django_assert_num_queri
     facts = read_facts(facts)
     with django_assert_num_queries(0):
         snapshot = follower_of(facts).trusted()
-    rules, at, paths = snapshot.rules, snapshot.index_at, snapshot.loaded.model.pages.paths
+    rules, paths = snapshot.rules, snapshot.loaded.model.pages.paths
+    at = list(paths).index
     blocked = {paths[index] for index in rules.blocked.nonzero()[0]}
     assert blocked == {"/a/", "/b/", "/c/", "/cached/", "/caf%C3%A9/"}
     assert (rules.pushes, rules.related) == ({at("/d/"): 2}, {at("/f/"): [at("/g/")]})
